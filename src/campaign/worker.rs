@@ -1,0 +1,135 @@
+//! The tasks of a campaign, each done on one core with no access to the store.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::sync::{PoisonError, RwLock};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+
+use crate::config::Features;
+use crate::execute::{Examination, Subject, examine};
+use crate::generate::{Fetched, Generator};
+use crate::model::{self, Matrix, Origin, Program, Signature, Suite, Vectors};
+use crate::orders::{self, Order};
+use crate::process::{Crew, Runner, thread_cpu};
+use crate::store::{Generated, Queued, Setup};
+use crate::vectors;
+
+/// What all workers share.
+pub struct Campaign {
+    pub setup: Setup,
+    pub generator: Box<dyn Generator>,
+    pub order: &'static Order,
+    pub features: Features,
+    /// Holds the texts of generated programs until they have run.
+    pub pool: PathBuf,
+    pub confirmed: RwLock<HashSet<Signature>>,
+}
+
+pub enum Task {
+    Generate(u64),
+    Order(Vec<Generated>),
+    Test(Queued),
+}
+
+pub enum Done {
+    Generated(Generated),
+    Ordered { batch: Vec<Queued>, ordering: Duration },
+    Tested(Box<TestRecord>),
+}
+
+pub struct TestRecord {
+    pub queued: Queued,
+    pub program: Program,
+    pub examination: Examination,
+    /// Spent making the text again, after a restart.
+    pub regenerating: Duration,
+}
+
+impl Campaign {
+    pub fn perform(&self, crew: &mut Crew, task: Task) -> Result<Done> {
+        match task {
+            Task::Generate(id) => self.generate(crew.lead(), id).map(Done::Generated),
+            Task::Order(batch) => self.order(crew.lead(), batch),
+            Task::Test(queued) => self.test(crew, queued).map(Box::new).map(Done::Tested),
+        }
+    }
+
+    fn pooled(&self, id: u64) -> PathBuf {
+        self.pool.join(format!("{id}.c"))
+    }
+
+    fn generate(&self, runner: &mut Runner, id: u64) -> Result<Generated> {
+        let origin = self.generator.origin(id);
+        let before = runner.spent();
+        let fetched = self.generator.fetch(runner, &origin)?;
+        let text = fetched.as_ref().map_or(&[][..], |program| &program.text);
+        if self.generator.is_costly() && fetched.is_ok() {
+            std::fs::write(self.pooled(id), text)
+                .with_context(|| format!("cannot write to {}", self.pool.display()))?;
+        }
+        let start = thread_cpu();
+        let vector = vectors::vectorise(text, self.features);
+        let (generating, vectorising, bytes) = (runner.spent() - before, thread_cpu() - start, text.len() as u64);
+        Ok(Generated { id, origin, bytes, generating, vectorising, failure: fetched.err(), vector })
+    }
+
+    fn program(&self, runner: &mut Runner, id: u64, origin: &Origin) -> Result<Fetched> {
+        match std::fs::read(self.pooled(id)) {
+            Ok(text) => Ok(Ok(Program { text, ..Program::default() })),
+            Err(_) => self.generator.fetch(runner, origin),
+        }
+    }
+
+    fn order(&self, runner: &mut Runner, batch: Vec<Generated>) -> Result<Done> {
+        let first = batch[0].id;
+        // The empty vector of a program that was never written would pass for the most unusual of all.
+        let (programs, failed): (Vec<_>, Vec<_>) =
+            batch.into_iter().partition(|program| program.failure.is_none() || !self.order.needs.vectors);
+        let mut suite = Suite::default();
+        let mut values = Matrix::new(self.setup.columns.len());
+        for program in &programs {
+            suite.tests.insert(&program.origin.name());
+            values.push(program.vector.iter().map(|count| *count as f32));
+            if self.order.needs.texts {
+                suite.texts.push(self.program(runner, program.id, &program.origin)?.unwrap_or_default().text);
+            }
+        }
+        suite.vectors = Vectors { columns: self.setup.columns.clone(), values };
+        let config = &self.setup.config;
+        // One thread, as the other cores are compiling.
+        let (order, ordering) = rayon::ThreadPoolBuilder::new().num_threads(1).build()?.install(|| {
+            let rng = model::rng(config.rng_seed.unwrap_or_default(), first);
+            (self.order.apply(&mut orders::Task::new(&suite, &config.order, rng)), thread_cpu())
+        });
+        let in_order = order?.into_iter().map(|index| &programs[index]).chain(&failed);
+        let queued = |(program, position): (&Generated, u64)| Queued {
+            position,
+            id: program.id,
+            origin: program.origin.clone(),
+            failure: program.failure.clone(),
+        };
+        Ok(Done::Ordered { batch: in_order.zip(first + 1..).map(queued).collect(), ordering })
+    }
+
+    fn test(&self, crew: &mut Crew, queued: Queued) -> Result<TestRecord> {
+        let before = crew.spent();
+        let fetched = match &queued.failure {
+            Some(failure) => Err(failure.clone()),
+            None => self.program(crew.lead(), queued.id, &queued.origin)?,
+        };
+        let regenerating = crew.spent() - before;
+        let _ = std::fs::remove_file(self.pooled(queued.id));
+        let examination = match &fetched {
+            Ok(program) => {
+                let is_confirmed = |signature: &Signature| {
+                    self.confirmed.read().unwrap_or_else(PoisonError::into_inner).contains(signature)
+                };
+                examine(crew, Subject { toolchain: &self.setup.toolchain, program }, &is_confirmed)?
+            }
+            Err(failure) => Examination::of_nothing(failure),
+        };
+        Ok(TestRecord { queued, program: fetched.unwrap_or_default(), examination, regenerating })
+    }
+}

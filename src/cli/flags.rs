@@ -1,0 +1,105 @@
+//! Flags that several commands share, and how each changes the settings.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::Result;
+use clap::Args;
+
+use crate::config::{Compiler, Config, DEFAULT_FILE, Distance, Features};
+
+#[derive(Args)]
+#[command(next_help_heading = "Settings")]
+pub struct SettingFlags {
+    /// A TOML file of settings; flags win over it
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Any one setting, such as order.beam-width=5; repeats
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+    /// Cores to use [default: all that this process may use]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<usize>,
+}
+
+impl SettingFlags {
+    /// For commands that run compilers, which also read `./firstbug.toml`.
+    pub fn load_with_default_file(&self, flags: impl FnOnce(&mut Config)) -> Result<Config> {
+        let file = self.config.as_deref().or(Some(Path::new(DEFAULT_FILE)).filter(|file| file.exists()));
+        self.apply(file.map(Config::from_file).transpose()?.unwrap_or_default(), flags)
+    }
+
+    pub fn load(&self, flags: impl FnOnce(&mut Config)) -> Result<Config> {
+        self.apply(self.config.as_deref().map(Config::from_file).transpose()?.unwrap_or_default(), flags)
+    }
+
+    fn apply(&self, mut config: Config, flags: impl FnOnce(&mut Config)) -> Result<Config> {
+        for assignment in &self.set {
+            config = config.set(assignment)?;
+        }
+        config.jobs = self.jobs.or(config.jobs);
+        flags(&mut config);
+        config.validate()?;
+        Ok(config)
+    }
+}
+
+/// Sizes the thread pool of the commands that compute.
+pub fn use_cores(config: &Config) -> Result<()> {
+    Ok(rayon::ThreadPoolBuilder::new().num_threads(config.jobs()).build_global()?)
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Compilers")]
+pub struct CompilerFlags {
+    /// One compiler configuration, such as 'gcc -O2'; repeats [default: GCC and Clang at -O0 to -O3 and -Os]
+    #[arg(long, value_name = "COMMAND")]
+    pub cc: Vec<String>,
+    /// Stop at assembly and judge the compile alone
+    #[arg(long)]
+    compile_only: bool,
+    /// The CPU time that one compile may take [default: 60s]
+    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
+    compile_limit: Option<Duration>,
+}
+
+impl CompilerFlags {
+    pub fn apply(&self, config: &mut Config) {
+        if !self.cc.is_empty() {
+            config.compiler = self.cc.iter().map(|command| Compiler::new(command)).collect();
+        }
+        config.compile_only |= self.compile_only;
+        config.limits.compile = self.compile_limit.unwrap_or(config.limits.compile);
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Order")]
+pub struct OrderFlags {
+    /// The order; see docs/orders.md [default: tb-ar]
+    #[arg(long, value_name = "NAME")]
+    pub by: Option<String>,
+    /// [default: manhattan]
+    #[arg(long, ignore_case = true)]
+    distance: Option<Distance>,
+    /// Measure distances without reducing the dimensions first
+    #[arg(long)]
+    no_pca: bool,
+    /// What the vectors count [default: plain, or all that stored vectors have]
+    #[arg(long, ignore_case = true)]
+    features: Option<Features>,
+    /// The same seed gives the same order, for any --jobs
+    #[arg(long, value_name = "N")]
+    rng_seed: Option<u64>,
+}
+
+impl OrderFlags {
+    pub fn apply(&self, config: &mut Config) {
+        let order = &mut config.order;
+        order.by = self.by.as_ref().unwrap_or(&order.by).to_lowercase();
+        order.distance = self.distance.unwrap_or(order.distance);
+        order.pca &= !self.no_pca;
+        order.features = self.features.or(order.features);
+        config.rng_seed = self.rng_seed.or(config.rng_seed);
+    }
+}

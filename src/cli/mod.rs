@@ -1,0 +1,114 @@
+//! The command line: one file for each command. Results go to stdout, and messages to stderr.
+
+mod check;
+mod export;
+mod flags;
+mod init;
+mod order;
+mod run;
+mod score;
+mod source;
+mod status;
+mod vectors;
+
+use std::io::Write;
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use crate::process::{interrupt, warden};
+
+/// Runs compiler-fuzzing campaigns: Csmith programs, the most promising first, through GCC and Clang.
+///
+/// Exit status: 0 done; 1 `run` or `check` found a bug; 2 the command could not do its job; 128 + the signal when
+/// interrupted.
+#[derive(Parser)]
+#[command(name = "firstbug", version, max_term_width = 120)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run a campaign; the same command resumes it
+    Run(run::Arguments),
+    /// Put one program through the same compilers and oracle
+    Check(check::Arguments),
+    /// Show a campaign's counts, speed and bugs, also while it runs
+    Status(status::Arguments),
+    /// Write a campaign as a suite folder
+    Export(export::Arguments),
+    /// Print the token counts of C files as vectors.csv
+    Vectors(vectors::Arguments),
+    /// Print an order, one test name a line
+    Order(order::Arguments),
+    /// Give APFD, APFDc and time to first bug of the recorded order, or of another
+    Score(score::Arguments),
+    /// Write a commented firstbug.toml for the compilers on this machine
+    Init(init::Arguments),
+}
+
+/// How a command that did its job ended.
+#[derive(Clone, Copy, PartialEq)]
+enum Found {
+    NoBug,
+    Bug,
+}
+
+impl Command {
+    fn run(self) -> Result<Found> {
+        match self {
+            Self::Run(arguments) => return run::run(arguments),
+            Self::Check(arguments) => return check::run(arguments),
+            Self::Status(arguments) => status::run(arguments),
+            Self::Export(arguments) => export::run(arguments),
+            Self::Vectors(arguments) => vectors::run(arguments),
+            Self::Order(arguments) => order::run(arguments),
+            Self::Score(arguments) => score::run(arguments),
+            Self::Init(arguments) => init::run(arguments),
+        }
+        .map(|()| Found::NoBug)
+    }
+}
+
+pub fn main() -> ExitCode {
+    let words: Vec<_> = std::env::args_os().collect();
+    if let [name, scratch] = &words[..]
+        && name == warden::NAME
+    {
+        warden::serve(Path::new(scratch));
+        return ExitCode::SUCCESS;
+    }
+    let command = Cli::parse_from(words).command;
+    let ended = interrupt::listen().and_then(|()| command.run());
+    ExitCode::from(interrupt::exit_status().unwrap_or_else(|| match ended {
+        Ok(found) => u8::from(found == Found::Bug),
+        Err(error) => {
+            tell(&format!("error: {error:#}"));
+            2
+        }
+    }))
+}
+
+/// A message for the user.
+fn tell(message: &str) {
+    let _ = writeln!(std::io::stderr(), "{}", message.trim_end());
+}
+
+/// A result. A reader that has seen enough, such as `head`, is no error.
+fn print(result: impl AsRef<[u8]>) -> Result<()> {
+    let mut stdout = std::io::stdout().lock();
+    match stdout.write_all(result.as_ref()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
+            Err(anyhow::anyhow!("cannot write the result: {error}"))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn print_json(result: &impl serde::Serialize) -> Result<()> {
+    print(serde_json::to_string(result)? + "\n")
+}

@@ -1,0 +1,67 @@
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::flags::{CompilerFlags, OrderFlags, SettingFlags};
+use super::{Found, print, status, tell};
+use crate::campaign;
+use crate::model::SeedRange;
+use crate::process::interrupt;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The campaign's folder
+    #[arg(default_value = "firstbug-out")]
+    dir: PathBuf,
+    /// Exactly these Csmith seeds, such as 1-500
+    #[arg(long, value_name = "FIRST-LAST", conflicts_with = "corpus")]
+    seeds: Option<SeedRange>,
+    /// More options for Csmith
+    #[arg(long, value_name = "OPTIONS", allow_hyphen_values = true, conflicts_with = "corpus")]
+    csmith_args: Option<String>,
+    /// These C files in place of generated ones
+    #[arg(long, value_name = "FOLDER")]
+    corpus: Option<PathBuf>,
+    /// Stop after this many programs, over all runs
+    #[arg(long, value_name = "N")]
+    count: Option<u64>,
+    /// Stop after this much wall time over all runs, such as 8h
+    #[arg(long, value_parser = humantime::parse_duration)]
+    time: Option<Duration>,
+    /// Stop at the first confirmed bug
+    #[arg(long)]
+    first_bug: bool,
+    /// Generate the whole suite first and order it as one batch
+    #[arg(long)]
+    whole_suite: bool,
+    #[command(flatten)]
+    compilers: CompilerFlags,
+    #[command(flatten)]
+    order: OrderFlags,
+    #[command(flatten)]
+    settings: SettingFlags,
+}
+
+pub fn run(arguments: Arguments) -> Result<Found> {
+    let config = arguments.settings.load_with_default_file(|config| {
+        if arguments.seeds.is_some() || arguments.corpus.is_some() {
+            (config.seeds, config.corpus) = (arguments.seeds, arguments.corpus);
+        }
+        if let Some(options) = arguments.csmith_args {
+            config.csmith.args = options;
+        }
+        config.count = arguments.count.or(config.count);
+        config.time = arguments.time.or(config.time);
+        config.first_bug |= arguments.first_bug;
+        config.batches.whole_suite |= arguments.whole_suite;
+        arguments.compilers.apply(config);
+        arguments.order.apply(config);
+    })?;
+    let status = campaign::run(&arguments.dir, config)?;
+    if interrupt::exit_status().is_some() {
+        tell("Interrupted. The same command resumes the campaign.");
+    }
+    print(status::summary(&arguments.dir, &status))?;
+    Ok(if status.bugs.is_empty() { Found::NoBug } else { Found::Bug })
+}

@@ -1,0 +1,64 @@
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::{print, print_json};
+use crate::model::{Verdict, counted, printable, spoken};
+use crate::store::{Status, Store};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The campaign's folder
+    #[arg(default_value = "firstbug-out")]
+    dir: PathBuf,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(arguments: Arguments) -> Result<()> {
+    let status = Store::open(&arguments.dir)?.status()?;
+    if arguments.json { print_json(&status) } else { print(summary(&arguments.dir, &status)) }
+}
+
+/// Also what `run` closes with.
+pub fn summary(folder: &Path, status: &Status) -> String {
+    let time = |seconds: f64| spoken(Duration::from_secs_f64(seconds));
+    let mut text = format!(
+        "{} in {} ({:.1} a minute), with {} of CPU time\n",
+        counted(status.programs as usize, "program"),
+        time(status.wall_seconds),
+        status.programs as f64 * 60.0 / status.wall_seconds.max(1e-9),
+        time(status.cpu_seconds)
+    );
+    for verdict in Verdict::ALL.map(Verdict::name).into_iter().filter(|verdict| status.verdicts[verdict] > 0) {
+        let reasons =
+            status.reasons.get(verdict).into_iter().flatten().map(|(reason, count)| format!("{count}: {reason}"));
+        text += format!("{:8} {verdict:13} {}", status.verdicts[verdict], reasons.collect::<Vec<_>>().join("; "))
+            .trim_end();
+        text += "\n";
+    }
+    if status.verdicts[Verdict::Inconclusive.name()] > 0 {
+        text += &format!("Inconclusive programs are kept in {}.\n", folder.join("inconclusive").display());
+    }
+    if status.bugs.is_empty() {
+        return text + &format!("No bug found. The campaign is in {}.\n", folder.display());
+    }
+    text += &format!("{} found:\n", counted(status.bugs.len(), "bug"));
+    for bug in &status.bugs {
+        let sometimes = if bug.rate < 1.0 { format!(", in {:.0}% of tries", bug.rate * 100.0) } else { String::new() };
+        text += &format!(
+            "\n  {}\n    {} with {}{sometimes}\n    {}; first at position {}, after {} ({} of CPU time)\n    {}\n",
+            printable(&bug.title),
+            bug.kind,
+            bug.failing.join(", "),
+            counted(bug.programs as usize, "program"),
+            bug.first_position,
+            time(bug.first_seconds),
+            time(bug.first_cpu_seconds),
+            bug.folder.display()
+        );
+    }
+    text
+}

@@ -1,0 +1,155 @@
+//! Every setting, its default and its limits. `docs/configuration.md` describes them.
+
+mod load;
+mod order;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use crate::model::{SeedRange, Sizes};
+
+pub use load::{parse_toml, read_text, with_overrides};
+pub use order::{BudgetRule, CuckooSettings, Distance, Features, GeneticSettings, OrderSettings};
+
+pub const DEFAULT_FILE: &str = "firstbug.toml";
+pub const DEFAULT_LEVELS: [&str; 5] = ["-O0", "-O1", "-O2", "-O3", "-Os"];
+const MOST_JOBS: usize = 1024;
+const LONGEST_LIMIT: Duration = Duration::from_secs(7 * 24 * 3600);
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Config {
+    pub seeds: Option<SeedRange>,
+    pub corpus: Option<PathBuf>,
+    pub count: Option<u64>,
+    #[serde(with = "humantime_serde")]
+    pub time: Option<Duration>,
+    pub first_bug: bool,
+    pub jobs: Option<usize>,
+    pub rng_seed: Option<u64>,
+    pub compile_only: bool,
+    /// Gives a program that never ends to every configuration, to compile.
+    pub compile_endless: bool,
+    /// Host compilers to use as reference and second opinion, in place of those on PATH.
+    pub references: Vec<String>,
+    pub scratch: Option<PathBuf>,
+    pub compiler: Vec<Compiler>,
+    pub csmith: CsmithSettings,
+    pub limits: Limits,
+    pub batches: Batches,
+    pub order: OrderSettings,
+    /// The folder that relative paths in commands start from.
+    #[serde(skip)]
+    pub base: PathBuf,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Compiler {
+    pub command: String,
+    /// One configuration for each, added to the command.
+    #[serde(default)]
+    pub levels: Vec<String>,
+    #[serde(default)]
+    pub compile_only: bool,
+    pub emulator: Option<String>,
+    /// Links with the compiler's own driver even where the host's would do.
+    #[serde(default)]
+    pub own_linker: bool,
+    /// The folder that relative paths in the command start from. Empty: the working folder.
+    #[serde(skip)]
+    pub base: PathBuf,
+}
+
+impl Compiler {
+    pub fn new(command: &str) -> Self {
+        Self { command: command.into(), ..Self::default() }
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct CsmithSettings {
+    pub path: Option<PathBuf>,
+    pub include: Option<PathBuf>,
+    pub args: String,
+    pub sizes: Option<Sizes>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Limits {
+    #[serde(with = "humantime_serde")]
+    pub compile: Duration,
+    /// How long the reference's binary may run. The default depends on where programs come from.
+    #[serde(with = "humantime_serde")]
+    pub run: Option<Duration>,
+    #[serde(with = "humantime_serde")]
+    pub generate: Duration,
+    pub memory_mb: u32,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { compile: Duration::from_secs(60), run: None, generate: Duration::from_secs(30), memory_mb: 4096 }
+    }
+}
+
+impl Limits {
+    /// Csmith's programs end within milliseconds or never.
+    pub const GENERATED_RUN: Duration = Duration::from_millis(300);
+    const OTHER_RUN: Duration = Duration::from_secs(5);
+
+    pub fn run(&self) -> Duration {
+        self.run.unwrap_or(Self::OTHER_RUN)
+    }
+
+    pub fn memory(&self) -> u64 {
+        u64::from(self.memory_mb) << 20
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Batches {
+    pub first: u32,
+    pub largest: u32,
+    /// Generates the whole suite and orders it as one batch, as the text-vector paper does.
+    pub whole_suite: bool,
+}
+
+impl Default for Batches {
+    fn default() -> Self {
+        Self { first: 2, largest: 256, whole_suite: false }
+    }
+}
+
+impl Config {
+    pub fn jobs(&self) -> usize {
+        self.jobs.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from))
+    }
+
+    pub fn validate(&self) -> Result<()> {
+        ensure!(self.jobs.is_none_or(|jobs| (1..=MOST_JOBS).contains(&jobs)), "jobs must be from 1 to {MOST_JOBS}");
+        ensure!(self.seeds.is_none() || self.corpus.is_none(), "seeds and corpus exclude each other: give one");
+        let limits = &self.limits;
+        for (name, limit) in [("compile", limits.compile), ("run", limits.run()), ("generate", limits.generate)] {
+            ensure!(!limit.is_zero() && limit <= LONGEST_LIMIT, "the {name} limit must be above 0s and at most a week");
+        }
+        ensure!(limits.memory_mb >= 16, "limits.memory-mb must be at least 16");
+        let batches = &self.batches;
+        ensure!(batches.first >= 1 && batches.largest >= 1, "batches.first and batches.largest must be at least 1");
+        ensure!(
+            !batches.whole_suite || self.seeds.is_some() || self.corpus.is_some() || self.count.is_some(),
+            "batches.whole-suite needs a suite with an end: give --seeds, --count or --corpus"
+        );
+        ensure!(
+            self.csmith.sizes.is_none_or(|sizes| [sizes.int, sizes.pointer].iter().all(|size| (2..=8).contains(size))),
+            "csmith.sizes are bytes, from 2 to 8"
+        );
+        self.order.validate()
+    }
+}

@@ -1,0 +1,158 @@
+//! The order in which a program meets the configurations, and the confirming of what fails to build.
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::{Goal, Subject, dispute};
+use crate::model::{Behaviour, Signature, Step};
+use crate::oracle::{self, Evidence, Judgement, Observation, Reading};
+use crate::process::{Crew, Ending};
+use crate::toolchain::{Group, Toolchain};
+
+/// Tries at a failure that did not show on its first repeat.
+const FLAKY_REPEATS: usize = 7;
+
+pub struct Examination {
+    pub evidence: Evidence,
+    pub judgement: Judgement,
+    /// CPU time beyond that of the steps: repeats, second opinions and sanitizers.
+    pub confirming: Duration,
+}
+
+impl Examination {
+    /// For a program that could not be had.
+    pub fn of_nothing(reason: &str) -> Self {
+        Self { evidence: Evidence::default(), judgement: Judgement::skipped(reason), confirming: Duration::ZERO }
+    }
+
+    /// What the program does under the first ABI, if it ends and every binary agrees.
+    pub fn agreed_behaviour(&self, toolchain: &Toolchain) -> Option<Behaviour> {
+        let group = toolchain.groups.first().filter(|group| !oracle::disagrees(&self.evidence, group))?;
+        self.evidence.behaviours(group).first().map(|(_, behaviour)| *behaviour).filter(|behaviour| behaviour.ended())
+    }
+
+    pub fn steps(&self) -> Vec<Step> {
+        let step = |(index, seen): (&usize, &Observation)| {
+            Step(*index, seen.reading.word().into(), seen.trial.times().map(|time| time.as_micros() as u64))
+        };
+        self.evidence.first.iter().map(step).collect()
+    }
+}
+
+/// `is_confirmed` names the bugs that earlier programs have confirmed: a crash with the same words needs no repeat.
+pub fn examine(
+    crew: &mut Crew,
+    subject: Subject<'_>,
+    is_confirmed: &dyn Fn(&Signature) -> bool,
+) -> Result<Examination> {
+    let toolchain = subject.toolchain;
+    let spent_before = crew.spent();
+    let mut evidence = Evidence::default();
+    for group in &toolchain.groups {
+        try_group(crew, subject, group, &mut evidence)?;
+    }
+    let compile_only =
+        (0..toolchain.configurations.len()).filter(|index| toolchain.configurations[*index].runs.is_none());
+    observe_all(crew, subject, &compile_only.collect::<Vec<_>>(), Goal::Compile, &mut evidence)?;
+
+    confirm_build_failures(crew, subject, is_confirmed, &mut evidence)?;
+    for (number, group) in toolchain.groups.iter().enumerate() {
+        if oracle::disagrees(&evidence, group) {
+            dispute::settle(crew, subject, number, &mut evidence)?;
+        }
+    }
+    let testing: Duration = evidence.first.values().flat_map(|seen| seen.trial.times()).sum();
+    let confirming = (crew.spent() - spent_before).saturating_sub(testing);
+    Ok(Examination { judgement: oracle::judge(&evidence, toolchain), evidence, confirming })
+}
+
+fn observe_all(
+    crew: &mut Crew,
+    subject: Subject<'_>,
+    which: &[usize],
+    goal: Goal,
+    evidence: &mut Evidence,
+) -> Result<()> {
+    let seen =
+        crew.map(which, |runner, index| subject.observe(runner, &subject.toolchain.configurations[*index], goal))?;
+    evidence.first.extend(which.iter().copied().zip(seen));
+    Ok(())
+}
+
+fn try_group(crew: &mut Crew, subject: Subject<'_>, group: &Group, evidence: &mut Evidence) -> Result<()> {
+    let toolchain = subject.toolchain;
+    let screen = Goal::Run(toolchain.limits.run());
+    let reference = &toolchain.configurations[group.members[0]];
+    let known = subject.program.known.as_ref().filter(|(abi, _)| *abi == toolchain.abi_of(group));
+    if let Some((_, known)) = known.filter(|_| !reference.under_test) {
+        observe_all(crew, subject, &group.members[1..], screen, evidence)?;
+        if group.members[1..].iter().any(|member| evidence.reading(*member) != Some(&Reading::Ran(*known))) {
+            observe_all(crew, subject, &group.members[..1], screen, evidence)?;
+        }
+        return Ok(());
+    }
+    // The first binary to be built shows whether the program ends. That is the reference's, unless it crashed.
+    for (tried, member) in group.members.iter().enumerate() {
+        observe_all(crew, subject, &[*member], screen, evidence)?;
+        let seen = &evidence.first[member];
+        let goal = match &seen.reading {
+            Reading::Ran(Behaviour::Endless) if toolchain.compile_endless => Goal::Compile,
+            Reading::Ran(Behaviour::Endless) => return Ok(()),
+            Reading::Disturbed(_) if seen.trial.run.is_some() => return Ok(()),
+            Reading::Ran(_) => subject.first_goal(seen),
+            Reading::Refused(_) | Reading::Unlinkable(_) | Reading::Excused(_) => Goal::Compile,
+            _ => continue,
+        };
+        return observe_all(crew, subject, &group.members[tried + 1..], goal, evidence);
+    }
+    Ok(())
+}
+
+fn confirm_build_failures(
+    crew: &mut Crew,
+    subject: Subject<'_>,
+    is_confirmed: &dyn Fn(&Signature) -> bool,
+    evidence: &mut Evidence,
+) -> Result<()> {
+    let toolchain = subject.toolchain;
+    let mut to_repeat = Vec::new();
+    for (&index, seen) in &evidence.first {
+        let Some(signature) = seen.reading.signature(&toolchain.configurations[index]) else { continue };
+        if seen.reading.is_refusal() {
+            let accepts = match toolchain.group_of(index) {
+                Some(group) => evidence.reading(group.members[0]).is_some_and(Reading::built),
+                None => subject.observe(crew.lead(), &toolchain.reference_for(index), Goal::Compile)?.reading.built(),
+            };
+            evidence.reference_accepts.insert(index, accepts);
+            if !accepts {
+                continue;
+            }
+        }
+        // A hang and a silent death have no words to tell them by.
+        if seen.reading.needle().is_empty() || !is_confirmed(&signature) {
+            let goal = if seen.trial.link.is_some() { Goal::Run(toolchain.limits.run()) } else { Goal::Compile };
+            to_repeat.push((index, signature.kind, goal, seen.trial.last().ending == Ending::CpuLimit));
+        }
+    }
+    let repeats = crew.map(&to_repeat, |runner, &(index, kind, goal, hung)| {
+        let configuration = &toolchain.configurations[index];
+        let shows =
+            |reading: &Reading| hung || reading.signature(configuration).is_some_and(|again| again.kind == kind);
+        repeat(|| Ok(subject.observe(runner, configuration, goal)?.reading), shows)
+    })?;
+    evidence.repeats.extend(to_repeat.iter().map(|(index, ..)| *index).zip(repeats));
+    Ok(())
+}
+
+/// Tries once, and if that does not settle it, often enough to give a rate.
+pub(super) fn repeat(
+    mut attempt: impl FnMut() -> Result<Reading>,
+    settles: impl Fn(&Reading) -> bool,
+) -> Result<Vec<Reading>> {
+    let mut readings = vec![attempt()?];
+    while !settles(&readings[0]) && readings.len() < FLAKY_REPEATS {
+        readings.push(attempt()?);
+    }
+    Ok(readings)
+}

@@ -1,0 +1,9 @@
+//! Puts a program through the compilers and records what happens. It decides what to try next, and leaves every
+//! verdict to the oracle.
+
+mod dispute;
+mod examine;
+mod subject;
+
+pub use examine::{Examination, examine};
+pub use subject::{Goal, Subject};

@@ -1,0 +1,115 @@
+//! One trial: compile, link and run.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+
+use crate::model::{Behaviour, Program};
+use crate::oracle::{self, Observation, Reading, Trial};
+use crate::process::{Ending, Job, Outcome, Runner};
+use crate::toolchain::{Configuration, SOURCE, Toolchain};
+
+/// An emulator or a sanitizer slows a binary by about this much.
+const SLOWDOWN: u32 = 10;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Goal {
+    Compile,
+    /// Also link and run, for at most this CPU time, if the configuration can.
+    Run(Duration),
+}
+
+/// A program, with the compilers and limits that it is tried under.
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    pub toolchain: &'a Toolchain,
+    pub program: &'a Program,
+}
+
+impl Subject<'_> {
+    pub fn include(&self) -> Vec<PathBuf> {
+        self.program.include.iter().chain(&self.toolchain.csmith_include).cloned().collect()
+    }
+
+    /// Runs a compiler's command in the scratch folder.
+    pub fn build_step(&self, runner: &mut Runner, argv: Vec<String>) -> Result<Outcome> {
+        let mut job = Job::new(argv, self.toolchain.limits.compile, self.toolchain.limits.memory());
+        // Fixes __DATE__ and __TIME__.
+        job.env.push(("SOURCE_DATE_EPOCH".into(), "0".into()));
+        let outcome = runner.run(&job)?;
+        if oracle::shows_full_disk(&outcome) {
+            bail!("cannot write to {}: No space left on device", runner.scratch().display());
+        }
+        if !outcome.succeeded() {
+            runner.ensure_disk_has_room()?;
+        }
+        Ok(outcome)
+    }
+
+    /// Runs the compiler on the program with `flags` in place of the usual stage and output.
+    pub fn ask(&self, runner: &mut Runner, configuration: &Configuration, flags: &[&str]) -> Result<Outcome> {
+        runner.start_afresh_with(SOURCE, &self.program.text)?;
+        self.build_step(runner, configuration.command(&self.include(), &[flags, &[SOURCE]].concat()))
+    }
+
+    /// Tries once more if something outside killed it.
+    pub fn observe(&self, runner: &mut Runner, configuration: &Configuration, goal: Goal) -> Result<Observation> {
+        let seen = self.observe_once(runner, configuration, goal)?;
+        let may_pass = matches!(seen.trial.last().ending, Ending::Exit(_) | Ending::Signal(_));
+        if may_pass && matches!(seen.reading, Reading::Disturbed(_)) {
+            return self.observe_once(runner, configuration, goal);
+        }
+        Ok(seen)
+    }
+
+    fn observe_once(&self, runner: &mut Runner, configuration: &Configuration, goal: Goal) -> Result<Observation> {
+        runner.start_afresh_with(SOURCE, &self.program.text)?;
+        let compile = self.build_step(runner, configuration.compile_command(&self.include()))?;
+        let produced = runner.scratch().join(configuration.product().1).exists();
+        let mut trial = Trial { compile, produced, link: None, run: None };
+        if let (Goal::Run(limit), Some(runs)) = (goal, &configuration.runs)
+            && trial.compile.succeeded()
+            && produced
+        {
+            let mut link = self.build_step(runner, configuration.link_command(runs.linker.as_deref()))?;
+            if !link.succeeded() && runs.linker.is_some() {
+                // The object may call helpers that only its own compiler's library has.
+                let own = self.build_step(runner, configuration.link_command(None))?;
+                link = Outcome { cpu: link.cpu + own.cpu, ..own };
+            }
+            if link.succeeded() {
+                trial.run = Some(self.run(runner, configuration, limit)?);
+            }
+            trial.link = Some(link);
+        }
+        Ok(Observation { reading: oracle::read(&trial, configuration), trial })
+    }
+
+    /// Runs the binary that the runner built last.
+    pub fn run(&self, runner: &mut Runner, configuration: &Configuration, limit: Duration) -> Result<Outcome> {
+        let sanitized = configuration.is_sanitized();
+        let is_slow = sanitized || configuration.runs.as_ref().is_some_and(|runs| !runs.emulator.is_empty());
+        let limit = if is_slow { limit * SLOWDOWN } else { limit };
+        let mut job = Job::new(configuration.run_command(), limit, self.toolchain.limits.memory());
+        job.fixed_addresses = sanitized;
+        job.env.push(("ASAN_OPTIONS".into(), "detect_leaks=0:detect_stack_use_after_return=1:symbolize=0".into()));
+        job.env.push(("MSAN_OPTIONS".into(), "symbolize=0".into()));
+        runner.run(&job)
+    }
+
+    /// The limit for a first run, given the run that showed the program to end.
+    pub fn first_goal(&self, reference: &Observation) -> Goal {
+        match reference.reading {
+            Reading::Ran(Behaviour::Ended { .. }) => {
+                Goal::Run(self.toolchain.limits.run().max(reference.trial.last().cpu * 3))
+            }
+            _ => Goal::Run(self.toolchain.limits.run()),
+        }
+    }
+
+    /// So long that only a binary that never ends can reach it.
+    pub fn patient_limit(&self, reference_run: Duration) -> Duration {
+        (reference_run * 30).max(Duration::from_secs(2))
+    }
+}

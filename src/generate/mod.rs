@@ -1,0 +1,41 @@
+//! Where programs come from. A new generator is one file and one arm in [`open`].
+
+mod corpus;
+mod csmith;
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+
+use crate::config::Config;
+use crate::model::{Origin, Program};
+use crate::process::Runner;
+
+pub use corpus::{Corpus, c_files, includes_csmith_header, read_program};
+
+/// A program, or why there is none.
+pub type Fetched = Result<Program, String>;
+
+pub trait Generator: Send + Sync {
+    /// How many programs it has. `None` if there is no end.
+    fn size(&self) -> Option<u64>;
+
+    fn origin(&self, index: u64) -> Origin;
+
+    /// The same origin always gives the same text.
+    fn fetch(&self, runner: &mut Runner, origin: &Origin) -> Result<Fetched>;
+
+    /// Whether a program costs time to make, so that it is made in batches and kept until it has run.
+    fn is_costly(&self) -> bool;
+
+    /// What must not change while a campaign lasts, by name.
+    fn identity(&self) -> BTreeMap<String, String>;
+}
+
+/// Finds the generator that the settings ask for, and shows that it works.
+pub fn open(config: &Config, runner: &mut Runner) -> Result<Box<dyn Generator>> {
+    Ok(match &config.corpus {
+        Some(folder) => Box::new(Corpus::open(folder)?),
+        None => Box::new(csmith::Csmith::open(config, runner)?),
+    })
+}

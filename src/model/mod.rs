@@ -1,0 +1,27 @@
+//! Plain data that every other part shares. Nothing here starts a process or reads a file.
+
+mod budget;
+mod matrix;
+mod names;
+mod program;
+mod suite;
+mod text;
+mod verdict;
+
+pub use budget::Budget;
+pub use matrix::Matrix;
+pub use names::Names;
+pub use program::{Origin, Program, Seed, SeedRange, Sizes};
+pub use suite::{Incidence, Suite, Vectors};
+pub use text::{capture, counted, printable, spoken};
+pub use verdict::{Behaviour, Signature, Step, Verdict};
+
+/// The one random generator: portable, so a seed gives the same draws on every machine.
+pub type Rng = rand::rngs::ChaCha8Rng;
+
+/// Independent draws for each `stream` of one seed.
+pub fn rng(seed: u64, stream: u64) -> Rng {
+    let mut rng = <Rng as rand::SeedableRng>::seed_from_u64(seed);
+    rng.set_stream(stream);
+    rng
+}

@@ -1,0 +1,93 @@
+use serde::{Deserialize, Serialize};
+
+/// In order of precedence: a program gets the first that applies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    WrongCode,
+    Crash,
+    CompileHang,
+    Rejects,
+    Inconclusive,
+    Skipped,
+    Pass,
+}
+
+impl Verdict {
+    pub const ALL: [Self; 7] =
+        [Self::Pass, Self::WrongCode, Self::Crash, Self::CompileHang, Self::Rejects, Self::Skipped, Self::Inconclusive];
+
+    pub fn is_bug(self) -> bool {
+        self <= Self::Rejects
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::WrongCode => "wrong-code",
+            Self::Crash => "crash",
+            Self::CompileHang => "compile-hang",
+            Self::Rejects => "rejects",
+            Self::Inconclusive => "inconclusive",
+            Self::Skipped => "skipped",
+            Self::Pass => "pass",
+        }
+    }
+}
+
+impl std::fmt::Display for Verdict {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.pad(self.name())
+    }
+}
+
+/// What a binary did, as far as it is compared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Behaviour {
+    /// `output` is a hash of stdout.
+    Ended {
+        status: i32,
+        output: u64,
+    },
+    Crashed {
+        signal: i32,
+    },
+    Endless,
+}
+
+impl Behaviour {
+    pub fn ended(self) -> bool {
+        matches!(self, Self::Ended { .. })
+    }
+}
+
+/// What tells one bug from another before any reducing. It holds no version, path, address or line number.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Signature {
+    pub kind: Verdict,
+    pub family: String,
+    pub text: String,
+}
+
+impl Signature {
+    pub fn title(&self) -> String {
+        format!("{}: {}", self.family, self.text)
+    }
+
+    /// Safe as a folder's name, and the same in every campaign.
+    pub fn id(&self) -> String {
+        let family = self.family.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
+        format!("{family}-{}-{:08x}", self.kind, xxhash_rust::xxh3::xxh3_64(self.title().as_bytes()) as u32)
+    }
+}
+
+/// What one configuration made of one program: its number, a word for the outcome, and the CPU microseconds of the
+/// compile, the link and the run. A tuple, as a campaign stores millions.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Step(pub usize, pub String, pub [u64; 3]);
+
+impl Step {
+    pub fn cpu(&self) -> std::time::Duration {
+        std::time::Duration::from_micros(self.2.iter().sum())
+    }
+}

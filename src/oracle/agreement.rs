@@ -1,0 +1,135 @@
+//! Who is right when binaries disagree, and whether the program is to blame.
+
+use std::collections::BTreeSet;
+
+use super::{Check, Reading};
+use crate::model::{Behaviour, capture};
+use crate::pattern;
+use crate::toolchain::Configuration;
+
+/// The one behaviour that compiler families agree on. `members` has the reference first.
+///
+/// Unspecified behaviour, such as the order in which arguments are evaluated, shows as two camps that each hold
+/// together. So a second camp means that nobody is blamed.
+pub fn right_behaviour(
+    members: &[(&Configuration, Behaviour)],
+    witnesses: &[(Configuration, Reading)],
+    native: bool,
+) -> Result<Behaviour, &'static str> {
+    let reference = members.first().ok_or("no binary ran")?.1;
+    // Under another ABI a witness may rightly differ, so it can only support the reference.
+    let witnesses: Vec<(&Configuration, Behaviour)> = witnesses
+        .iter()
+        .filter_map(|(witness, reading)| Some((witness, reading.behaviour()?)))
+        .filter(|(_, behaviour)| native || *behaviour == reference)
+        .collect();
+    let everyone = || members.iter().chain(&witnesses);
+    let families = |wanted: Option<Behaviour>| {
+        let supporters = everyone().filter(|(_, behaviour)| wanted.is_none_or(|wanted| wanted == *behaviour));
+        supporters.map(|(supporter, _)| &supporter.family).collect::<BTreeSet<_>>().len()
+    };
+    let is_camp = |wanted: Behaviour| {
+        let at_both_levels = witnesses.iter().filter(|(_, behaviour)| *behaviour == wanted).count() >= 2;
+        families(Some(wanted)) >= 2 || at_both_levels
+    };
+    let right = match everyone().map(|(_, behaviour)| *behaviour).find(|behaviour| families(Some(*behaviour)) >= 2) {
+        Some(agreed) => agreed,
+        // With one host family there is nobody to ask, and the unoptimised build stands.
+        None if families(None) == 1 || (native && witnesses.len() <= 2) => reference,
+        None => return Err("no two compiler families agree on its output"),
+    };
+    if everyone().any(|(_, behaviour)| *behaviour != right && is_camp(*behaviour)) {
+        Err("compiler families disagree, each consistently: it may rely on unspecified behaviour")
+    } else if right.ended() {
+        Ok(right)
+    } else {
+        Err("the program itself crashes or does not end")
+    }
+}
+
+/// Why the program cannot be called free of undefined behaviour, if it cannot.
+pub fn doubt_from_checks(checks: &[Check], right: Behaviour, witnesses: &[(Configuration, Reading)]) -> Option<String> {
+    if let Some(doubt) = checks.iter().find_map(|check| check.doubt(right, witnesses)) {
+        return Some(doubt);
+    }
+    let is_clean_run = |check: &Check| {
+        matches!(check, Check::Sanitizer { build, seen, .. }
+            if build.label.contains("address,undefined") && seen.reading.behaviour().is_some_and(Behaviour::ended))
+    };
+    let cure = "no sanitizer could check it for undefined behaviour: install libasan and libubsan, or libclang-rt-dev";
+    (!checks.iter().any(is_clean_run)).then(|| cure.to_owned())
+}
+
+impl Check {
+    pub fn doubt(&self, right: Behaviour, witnesses: &[(Configuration, Reading)]) -> Option<String> {
+        let undefined =
+            |what: &str| Some(format!("undefined behaviour: {}", crate::toolchain::family::generalise(what)));
+        let (sanitizer, same_abi, seen) = match self {
+            Self::Warnings(outcome) => {
+                return undefined(capture(pattern!(r"\[-Werror[,=](?:-W)?([a-z-]+)"), &outcome.stderr)?);
+            }
+            Self::Sanitizer { build, same_abi, seen } => (build, *same_abi, seen),
+        };
+        let log = &seen.trial.run.as_ref()?.stderr;
+        let report = capture(pattern!("runtime error: ([^:\n]*)"), log)
+            .or_else(|| capture(pattern!("(?:ERROR|WARNING): [A-Za-z]+Sanitizer: ([A-Za-z-]+)"), log));
+        if let Some(report) = report {
+            return undefined(report);
+        }
+        // If this family is wrong even unoptimised, its sanitizer build is wrong in the same way.
+        let is_known_wrong = witnesses.iter().any(|(witness, reading)| {
+            witness.family == sanitizer.family && witness.level() == "-O0" && *reading == seen.reading
+        });
+        let differs = same_abi && seen.reading.behaviour().is_some_and(|behaviour| behaviour != right);
+        (differs && !is_known_wrong).then(|| "undefined behaviour: it does something else under a sanitizer".to_owned())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Sizes;
+
+    fn build(family: &str, level: &str) -> Configuration {
+        Configuration {
+            label: format!("{family} {level}"),
+            argv: vec![family.into(), level.into()],
+            family: family.into(),
+            version: String::new(),
+            target: "x86_64".into(),
+            sizes: Sizes::X86_64,
+            runs: None,
+            under_test: true,
+        }
+    }
+
+    fn prints(output: u64) -> Behaviour {
+        Behaviour::Ended { status: 0, output }
+    }
+
+    /// Outputs of gcc -O0, gcc -O2, clang -O0, clang -O2, and of tcc under test beside gcc -O0.
+    fn vote(outputs: [u64; 4], tcc: u64) -> Result<Behaviour, &'static str> {
+        let hosts = [("gcc", "-O0"), ("gcc", "-O2"), ("clang", "-O0"), ("clang", "-O2")];
+        let witnesses: Vec<_> = hosts
+            .iter()
+            .zip(outputs)
+            .map(|(host, output)| (build(host.0, host.1), Reading::Ran(prints(output))))
+            .collect();
+        let members = [(&build("gcc", "-O0"), prints(outputs[0])), (&build("tcc", "-O0"), prints(tcc))];
+        right_behaviour(&members, &witnesses, true)
+    }
+
+    #[test]
+    fn agreement_across_families_decides_even_against_the_reference() {
+        assert_eq!(vote([1, 2, 1, 1], 1), Ok(prints(1)));
+        assert_eq!(vote([2, 1, 1, 1], 1), Ok(prints(1)));
+        assert_eq!(vote([1, 1, 1, 1], 2), Ok(prints(1)));
+    }
+
+    #[test]
+    fn two_consistent_camps_blame_nobody() {
+        assert!(vote([1, 1, 2, 2], 2).is_err(), "order of evaluation");
+        assert!(vote([1, 2, 1, 2], 1).is_err(), "both optimisers exploit the same thing");
+        assert!(vote([1, 2, 3, 4], 5).is_err());
+    }
+}

@@ -1,0 +1,118 @@
+//! The orders. Each is a function from what is known of the tests to a list of them, free of I/O, and serves both a
+//! live campaign and a replay. A new order is one file and one line in [`ORDERS`].
+
+mod baselines;
+mod space;
+mod tb_ar;
+mod tb_g;
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::config::{BudgetRule, Distance, OrderSettings};
+use crate::model::{Rng, Suite, spoken};
+use crate::suite::Needs;
+
+pub const ORDERS: &[Order] = &[
+    Order::new("tb-g", Needs::VECTORS, tb_g::order).without_draws(),
+    Order::new("tb-ar", Needs::VECTORS, tb_ar::order),
+    Order::new("random", Needs::NOTHING, baselines::random),
+    Order::new("original", Needs::NOTHING, baselines::original).without_draws(),
+    Order::new("reverse", Needs::NOTHING, baselines::reverse).without_draws(),
+];
+
+pub struct Order {
+    pub name: &'static str,
+    pub needs: Needs,
+    /// Whether the seed can change it.
+    pub draws: bool,
+    arrange: fn(&mut Task<'_>) -> Result<Vec<usize>>,
+}
+
+/// One request for an order, and the record of how it was met.
+pub struct Task<'a> {
+    pub suite: &'a Suite,
+    pub settings: &'a OrderSettings,
+    pub budget: Option<Duration>,
+    pub rng: Rng,
+    /// Told how many tests have their place, now and then.
+    pub progress: &'a (dyn Fn(usize) + Sync),
+    /// The wall time of each step.
+    pub steps: Vec<(&'static str, Duration)>,
+    /// What the user should know about the answer.
+    pub notes: Vec<String>,
+}
+
+impl<'a> Task<'a> {
+    pub fn new(suite: &'a Suite, settings: &'a OrderSettings, rng: Rng) -> Self {
+        Self { suite, settings, budget: None, rng, progress: &|_| {}, steps: Vec::new(), notes: Vec::new() }
+    }
+
+    fn step<Done>(&mut self, name: &'static str, work: impl FnOnce(&mut Self) -> Done) -> Done {
+        let start = Instant::now();
+        let done = work(self);
+        self.steps.push((name, start.elapsed()));
+        done
+    }
+}
+
+/// The order that the settings name, if it can work with them.
+pub fn chosen(settings: &OrderSettings) -> Result<&'static Order> {
+    let order = ORDERS.iter().find(|order| order.name.eq_ignore_ascii_case(&settings.by)).with_context(|| {
+        let names: Vec<&str> = ORDERS.iter().map(|order| order.name).collect();
+        format!("there is no order `{}`: choose one of {}", settings.by, names.join(", "))
+    })?;
+    ensure!(
+        order.name != "tb-g" || settings.distance != Distance::Cosine,
+        "tb-g measures from the origin, which has no angle: use --distance manhattan or euclidean, not cosine"
+    );
+    Ok(order)
+}
+
+impl Order {
+    const fn new(name: &'static str, needs: Needs, arrange: fn(&mut Task<'_>) -> Result<Vec<usize>>) -> Self {
+        Self { name, needs, draws: true, arrange }
+    }
+
+    const fn without_draws(self) -> Self {
+        Self { draws: false, ..self }
+    }
+
+    /// Whether it can order programs that have not run.
+    pub fn works_live(&self) -> bool {
+        !(self.needs.seconds || self.needs.faults || self.needs.coverage)
+    }
+
+    /// The tests in order; with a budget, only those that fit.
+    pub fn apply(&self, task: &mut Task<'_>) -> Result<Vec<usize>> {
+        let suite = task.suite;
+        if suite.is_empty() {
+            return Ok(Vec::new());
+        }
+        let start = Instant::now();
+        let mut order = (self.arrange)(task)?;
+        let named: Duration = task.steps.iter().map(|(_, time)| *time).sum();
+        task.steps.push(("order", start.elapsed().saturating_sub(named)));
+        if let Some(budget) = task.budget {
+            order = within(order, &suite.seconds, budget, task.settings.budget_rule);
+            if let Some(shortest) = suite.seconds.iter().min().filter(|shortest| **shortest > budget) {
+                task.notes.push(format!(
+                    "no test fits the budget of {}: the shortest takes {}",
+                    spoken(budget),
+                    spoken(*shortest)
+                ));
+            }
+        }
+        Ok(order)
+    }
+}
+
+fn within(order: Vec<usize>, seconds: &[Duration], budget: Duration, rule: BudgetRule) -> Vec<usize> {
+    let mut left = budget;
+    let mut fits = |test: &usize| left.checked_sub(seconds[*test]).map(|rest| left = rest).is_some();
+    match rule {
+        BudgetRule::Skip => order.into_iter().filter(|test| fits(test)).collect(),
+        BudgetRule::Stop => order.into_iter().take_while(|test| fits(test)).collect(),
+    }
+}

@@ -1,0 +1,134 @@
+//! firstbug's end of a warden.
+
+use std::fs;
+use std::io::{BufRead, BufReader, Write};
+use std::net::Shutdown;
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail};
+use wait_timeout::ChildExt;
+
+use super::{Job, Outcome, interrupt, warden};
+
+/// The error of a job that firstbug itself cut short. Such a job has no result.
+#[derive(Debug)]
+pub struct Cancelled;
+
+impl std::fmt::Display for Cancelled {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "interrupted")
+    }
+}
+
+impl std::error::Error for Cancelled {}
+
+/// Ends a runner's job, and the runner, from another thread.
+pub struct Canceller {
+    socket: UnixStream,
+    cancelled: AtomicBool,
+}
+
+impl Canceller {
+    pub fn cancel(&self) {
+        self.cancelled.store(true, Ordering::SeqCst);
+        let _ = self.socket.shutdown(Shutdown::Both);
+    }
+}
+
+/// Runs one job at a time, in a scratch folder of its own.
+pub struct Runner {
+    warden: Child,
+    answers: BufReader<UnixStream>,
+    canceller: Arc<Canceller>,
+    scratch: PathBuf,
+    spent: Duration,
+}
+
+impl Runner {
+    /// The scratch folder is made under `parent`, and the warden removes it when it ends.
+    pub fn start(parent: &Path) -> Result<Self> {
+        let scratch = tempfile::Builder::new()
+            .prefix("fb-")
+            .tempdir_in(std::path::absolute(parent)?)
+            .with_context(|| format!("cannot make a scratch folder in {}", parent.display()))?;
+        let (ours, theirs) = UnixStream::pair()?;
+        let mut command = Command::new("/proc/self/exe");
+        command.arg0(warden::NAME).arg(scratch.path()).process_group(0);
+        command.stdin(OwnedFd::from(theirs)).stdout(Stdio::null()).stderr(Stdio::null());
+        let warden = command.spawn().context("cannot start a helper process; try fewer --jobs")?;
+        let canceller = Arc::new(Canceller { socket: ours.try_clone()?, cancelled: AtomicBool::new(false) });
+        interrupt::cancel_on_signal(&canceller);
+        Ok(Self { warden, answers: BufReader::new(ours), canceller, scratch: scratch.keep(), spent: Duration::ZERO })
+    }
+
+    pub fn scratch(&self) -> &Path {
+        &self.scratch
+    }
+
+    pub fn canceller(&self) -> Arc<Canceller> {
+        Arc::clone(&self.canceller)
+    }
+
+    /// The CPU time of all of its jobs so far.
+    pub fn spent(&self) -> Duration {
+        self.spent
+    }
+
+    pub fn run(&mut self, job: &Job) -> Result<Outcome> {
+        let request = serde_json::to_string(job)? + "\n";
+        let mut answer = String::new();
+        let sent = self.answers.get_mut().write_all(request.as_bytes());
+        let received = sent.and_then(|()| self.answers.read_line(&mut answer));
+        self.refuse_if_cancelled()?;
+        if received.is_err() || !answer.ends_with('\n') {
+            bail!("a helper process ({}) was killed, perhaps for want of memory; run the command again", warden::NAME);
+        }
+        let outcome = serde_json::from_str::<Result<Outcome, String>>(&answer)?.map_err(|message| anyhow!(message))?;
+        self.spent += outcome.cpu;
+        Ok(outcome)
+    }
+
+    /// Empties the scratch folder and puts one file in it.
+    pub fn start_afresh_with(&self, name: &str, content: &[u8]) -> Result<()> {
+        let written = (|| {
+            for entry in fs::read_dir(&self.scratch)? {
+                let entry = entry?;
+                if entry.file_type()?.is_dir() {
+                    fs::remove_dir_all(entry.path())
+                } else {
+                    fs::remove_file(entry.path())
+                }?;
+            }
+            fs::write(self.scratch.join(name), content)
+        })();
+        self.refuse_if_cancelled()?;
+        written.with_context(|| format!("cannot write to {}", self.scratch.display()))
+    }
+
+    /// Fails if the disk is full, which would otherwise pass for a compiler's failure.
+    pub fn ensure_disk_has_room(&self) -> Result<()> {
+        let path = self.scratch.join("room");
+        let written = fs::write(&path, vec![1; 1 << 20]).and_then(|()| fs::remove_file(&path));
+        self.refuse_if_cancelled()?;
+        written.with_context(|| format!("cannot write to {}", self.scratch.display()))
+    }
+
+    fn refuse_if_cancelled(&self) -> Result<()> {
+        if self.canceller.cancelled.load(Ordering::SeqCst) { Err(Cancelled.into()) } else { Ok(()) }
+    }
+}
+
+impl Drop for Runner {
+    fn drop(&mut self) {
+        self.canceller.cancel();
+        // Bounded, as a job stuck on a dead file server cannot be killed.
+        let _ = self.warden.wait_timeout(Duration::from_secs(5));
+    }
+}

@@ -1,0 +1,36 @@
+//! Suite folders and order files: plain CSV in, plain CSV out. `docs/formats.md` describes them.
+
+mod read;
+mod table;
+mod write;
+
+pub use read::{is_suite, read, read_order};
+pub use table::Table;
+pub use write::{as_text, write, write_vectors};
+
+/// The parts of a suite that a command uses. The others are not read.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Needs {
+    pub seconds: bool,
+    pub faults: bool,
+    pub coverage: bool,
+    pub vectors: bool,
+    pub texts: bool,
+}
+
+impl Needs {
+    pub const NOTHING: Self = Self { seconds: false, faults: false, coverage: false, vectors: false, texts: false };
+    pub const VECTORS: Self = Self { vectors: true, ..Self::NOTHING };
+    pub const COVERAGE: Self = Self { seconds: true, coverage: true, ..Self::NOTHING };
+    pub const OUTCOMES: Self = Self { seconds: true, faults: true, ..Self::NOTHING };
+
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            seconds: self.seconds || other.seconds,
+            faults: self.faults || other.faults,
+            coverage: self.coverage || other.coverage,
+            vectors: self.vectors || other.vectors,
+            texts: self.texts || other.texts,
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! GCC, from 3.4 on.
+
+use super::{Complaint, Family};
+use crate::model::capture;
+use crate::pattern;
+
+pub struct Gcc;
+
+impl Family for Gcc {
+    fn name(&self) -> &'static str {
+        "gcc"
+    }
+
+    fn recognises(&self, banner: &str) -> bool {
+        banner.contains("Free Software Foundation") || banner.contains("(GCC)") || banner.starts_with("gcc")
+    }
+
+    fn quiet_flags(&self, major_version: u32) -> Vec<&'static str> {
+        // GCC 14 made errors of the incompatible pointer types that Csmith writes.
+        if major_version >= 14 { vec!["-w", "-fpermissive"] } else { vec!["-w"] }
+    }
+
+    fn crash(&self, log: &str) -> Option<Complaint> {
+        // Anchored, so that the same words in an #error or a quoted source line do not count.
+        let Some(message) = capture(pattern!(r"(?mi-u)^(?:[!-~]+ )?internal (?:compiler )?error: ([ -~]*)"), log)
+        else {
+            // A release build says only this when the crash follows an error of the back end's own.
+            let error = capture(pattern!(r"error: (.*)\n(?:.*\n){0,3}.*this is the insn:"), log)?;
+            return Some(Complaint::plain(error, true));
+        };
+        if let Some(function) = capture(pattern!(r"(?:^|[ ,])in ([^ ,]+), at [^ ]+:[0-9]+"), message) {
+            // The line and the file's ending change between versions, and the function does not.
+            let check = capture(pattern!(r"^(.*check: .*) in [^ ]+, at "), message);
+            return Some(Complaint {
+                text: check.map_or(format!("ICE in {function}"), |check| {
+                    format!("ICE in {function}: {}", super::generalise(check))
+                }),
+                needle: format!("in {function}, at"),
+                in_back_end: message.contains("config/") || log.contains("(insn"),
+            });
+        }
+        let Some(signal) = capture(
+            pattern!("^(Segmentation fault|Aborted|Illegal instruction|Floating point exception|Bus error)"),
+            message,
+        ) else {
+            let plain = Complaint::plain(message, false);
+            return Some(Complaint { text: format!("ICE: {}", plain.text), ..plain });
+        };
+        let pass = capture(pattern!(r"(?m)^during [A-Z]+ pass: ([^ \n]+)"), log).map(|pass| format!(" during {pass}"));
+        let place = faulting_function(log).map(|function| format!(" in {function}")).or(pass);
+        let text = format!("ICE: {signal}{}", place.unwrap_or_default());
+        Some(Complaint { text, needle: signal.into(), in_back_end: false })
+    }
+
+    fn sanitizers(&self) -> &'static [&'static [&'static str]] {
+        &[&[
+            "-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -ftrivial-auto-var-init=pattern",
+            "-fsanitize=address,undefined -fno-sanitize-recover=all",
+        ]]
+    }
+
+    fn undefined_behaviour_checks(&self, strict: bool) -> Option<&'static str> {
+        // Its other warnings come from the optimiser under test, and can be as wrong as the code.
+        strict.then_some(
+            "-Werror=return-type -Werror=implicit-function-declaration -Werror=implicit-int -Werror=int-conversion \
+             -Werror=main -Werror=pointer-arith",
+        )
+    }
+
+    fn exact_float_flags(&self) -> &'static [&'static str] {
+        &["-fno-fast-math", "-ffp-contract=off", "-ffloat-store"]
+    }
+}
+
+/// The first frame of the backtrace that is the compiler's own work. Stripped builds have none.
+fn faulting_function(log: &str) -> Option<&str> {
+    let frames = pattern!(r"(?m)^0x[0-9a-f]+ ([A-Za-z_][A-Za-z0-9_:]*)").captures_iter(log);
+    let is_plumbing =
+        pattern!("^(?:crash_signal|internal_error|diagnostic|fancy_abort|_|contains_struct_check|tree_check)");
+    frames.filter_map(|frame| Some(frame.get(1)?.as_str())).find(|function| !is_plumbing.is_match(function))
+}

@@ -1,0 +1,154 @@
+//! Tries a configuration on a small program, so that a bad flag or a missing header is never taken for a bug.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, ensure};
+
+use super::{Configuration, Runnable, SOURCE, family, resolve};
+use crate::config::Compiler;
+use crate::model::Sizes;
+use crate::process::{Job, Outcome, Runner};
+
+/// Prints everything about the ABI that a valid program's output may depend on. C89, for any `-std`.
+pub const PROBE_PROGRAM: &str = r#"int printf(const char *, ...);
+enum small { ONE = 1 };
+struct aligned { char first; double second; };
+struct bits { char first; int plain : 3; short next : 5; } bits = { 0, -1, 0 };
+union { int whole; char first; } order = { 1 };
+int main(void) {
+  printf("abi %d %d %d %d %d %d %d %d %d %d\n", (int)sizeof(int), (int)sizeof(void *), (int)sizeof(long),
+         (int)sizeof(long double), (int)sizeof(enum small), (int)sizeof(struct aligned), (int)sizeof bits,
+         (char)-1 < 0, bits.plain < 0, order.first);
+  return 0;
+}
+"#;
+/// Generous, so that a tight compile limit for the programs does not fail the probe.
+const PROBE_CPU: Duration = Duration::from_secs(10);
+
+pub struct Prober {
+    /// Set if the programs will include `csmith.h`.
+    pub csmith_include: Option<PathBuf>,
+    /// The host's driver, to link with where that works.
+    pub linker: Option<Vec<String>>,
+    pub memory: u64,
+}
+
+impl Prober {
+    fn run(&self, runner: &mut Runner, argv: Vec<String>) -> Result<Outcome> {
+        runner.run(&Job::new(argv, PROBE_CPU, self.memory))
+    }
+
+    /// `compiler` must be a single configuration: its levels are not looked at.
+    pub fn probe(&self, runner: &mut Runner, compiler: &Compiler) -> Result<Configuration> {
+        let mut configuration = self.identify(runner, compiler)?;
+        self.try_out(runner, compiler, &mut configuration)
+            .with_context(|| format!("cannot use `{}`", compiler.command))?;
+        Ok(configuration)
+    }
+
+    fn identify(&self, runner: &mut Runner, compiler: &Compiler) -> Result<Configuration> {
+        let argv = resolve(&compiler.command, &compiler.base)?;
+        let mut ask = |flag: &str| -> Result<String> {
+            let outcome = self.run(runner, [&argv[..], &[flag.to_owned()]].concat())?;
+            Ok(if outcome.succeeded() { outcome.log() } else { String::new() })
+        };
+        let banner = ask("--version")?;
+        let target = match banner.lines().find_map(|line| line.strip_prefix("Target: ")) {
+            Some(target) => target.to_owned(),
+            None => ask("-dumpmachine")?,
+        };
+        let target = Some(target.trim()).filter(|word| !word.is_empty() && !word.contains(char::is_whitespace));
+        let program = argv[0].rsplit('/').next().unwrap_or_default();
+        Ok(Configuration {
+            label: compiler.command.clone(),
+            family: family::recognise(&banner).map_or(program, |family| family.name()).to_owned(),
+            version: crate::model::printable(banner.lines().next().unwrap_or("unknown version")),
+            target: target.unwrap_or(std::env::consts::ARCH).to_owned(),
+            sizes: Sizes::X86_64,
+            runs: None,
+            under_test: true,
+            argv,
+        })
+    }
+
+    fn try_out(&self, runner: &mut Runner, compiler: &Compiler, configuration: &mut Configuration) -> Result<()> {
+        let stray =
+            configuration.argv.iter().find(|word| ["-o", "-c", "-S", "-E", "-fsyntax-only"].contains(&word.as_str()));
+        if let Some(flag) = stray {
+            return Err(anyhow!("leave out {flag}: firstbug names the files and stages itself (see --compile-only)"));
+        }
+        if !compiler.compile_only {
+            let emulator = compiler.emulator.as_deref().map(|command| resolve(command, &compiler.base)).transpose()?;
+            configuration.runs =
+                Some(Runnable { abi: String::new(), linker: None, emulator: emulator.unwrap_or_default() });
+        }
+        let header = if self.csmith_include.is_some() { "#include \"csmith.h\"\n" } else { "" };
+        runner.start_afresh_with(SOURCE, format!("{header}{PROBE_PROGRAM}").as_bytes())?;
+        let compiled = self.run(runner, configuration.compile_command(self.csmith_include.as_slice()))?;
+        if !compiled.succeeded() {
+            runner.ensure_disk_has_room()?;
+        }
+        ensure!(
+            compiled.succeeded() && runner.scratch().join(configuration.product().1).exists(),
+            "it does not compile a small valid program. Check its flags and headers: {}",
+            compiled.complaint()
+        );
+        if compiler.compile_only {
+            configuration.sizes = self.declared_sizes(runner, configuration)?;
+            return Ok(());
+        }
+        let (linker, abi) = self.link_and_run(runner, compiler, configuration)?;
+        let mut numbers = abi.split(' ').filter_map(|number| number.parse().ok());
+        configuration.sizes = Sizes { int: numbers.next().unwrap_or(4), pointer: numbers.next().unwrap_or(8) };
+        configuration.runs = configuration.runs.take().map(|runs| Runnable { abi, linker, ..runs });
+        Ok(())
+    }
+
+    fn link_and_run(
+        &self,
+        runner: &mut Runner,
+        compiler: &Compiler,
+        configuration: &Configuration,
+    ) -> Result<(Option<Vec<String>>, String)> {
+        let may_share = !compiler.own_linker && compiler.emulator.is_none() && !configuration.needs_own_linker();
+        // Older compilers do not write position-independent code.
+        let shared = self.linker.iter().flat_map(|host| [host.clone(), [&host[..], &["-no-pie".to_owned()]].concat()]);
+        for linker in shared.filter(|_| may_share).map(Some).chain([None]) {
+            let linked = self.run(runner, configuration.link_command(linker.as_deref()))?;
+            if !linked.succeeded() && linker.is_some() {
+                continue;
+            }
+            ensure!(
+                linked.succeeded(),
+                "it does not link a small program. Install its libraries, or use --compile-only: {}",
+                linked.complaint()
+            );
+            let cure = "If it is a cross compiler, give it an `emulator` in the config or use --compile-only; \
+                        if the scratch folder is mounted noexec, set `scratch` to another";
+            let job = Job::new(configuration.run_command(), PROBE_CPU, self.memory);
+            let ran = runner
+                .run(&Job { fixed_addresses: configuration.is_sanitized(), ..job })
+                .with_context(|| format!("its binaries do not start. {cure}"))?;
+            let abi = ran.stdout.lines().find_map(|line| line.strip_prefix("abi ")).filter(|_| ran.succeeded());
+            let abi = abi.with_context(|| format!("its binaries do not run. {cure}: {}", ran.complaint()))?;
+            return Ok((linker, abi.to_owned()));
+        }
+        unreachable!("the last linker is the compiler's own, which returns either way")
+    }
+
+    /// The sizes by the predefined macros, for a target that cannot run the probe.
+    fn declared_sizes(&self, runner: &mut Runner, configuration: &Configuration) -> Result<Sizes> {
+        runner.start_afresh_with(SOURCE, b"sizes __INT_MAX__ __SIZEOF_POINTER__\n")?;
+        let expanded = self.run(runner, configuration.command(&[], &["-E", SOURCE]))?.stdout;
+        let mut words = expanded.lines().filter(|line| !line.starts_with('#')).flat_map(str::split_whitespace).skip(1);
+        let int = if matches!(words.next(), Some("32767" | "0x7fff")) { 2 } else { 4 };
+        // GCC before 4.3 does not tell; there pointers were as wide as `int` on all but 64-bit targets.
+        let guess = if configuration.architecture().contains("64") || configuration.target.starts_with("x86_64") {
+            8
+        } else {
+            int
+        };
+        Ok(Sizes { int, pointer: words.next().and_then(|size| size.parse().ok()).unwrap_or(guess) })
+    }
+}

@@ -1,0 +1,121 @@
+//! Builds a [`Toolchain`] from the settings: probes everything, groups by ABI and adds the references.
+
+use std::sync::OnceLock;
+
+use anyhow::{Context, Result, ensure};
+
+use super::{Configuration, Group, Prober, Toolchain, discover, resolve};
+use crate::config::{Compiler, Config, DEFAULT_LEVELS};
+use crate::process::{Cancelled, Crew};
+
+const MOST_CONFIGURATIONS: usize = 1000;
+const INSTALL: &str = "install GCC and Clang (apt install gcc clang)";
+
+/// One entry for each configuration that the user asked for.
+fn wanted(config: &Config) -> Result<Vec<Compiler>> {
+    let mut compilers = config.compiler.clone();
+    if compilers.is_empty() {
+        let levels = DEFAULT_LEVELS.map(String::from).to_vec();
+        let at_all_levels = |name: String| Compiler { levels: levels.clone(), ..Compiler::new(&name) };
+        compilers = discover::default_compilers().into_iter().map(at_all_levels).collect();
+        ensure!(!compilers.is_empty(), "found no compiler on PATH: {INSTALL}, or name one with --cc");
+    }
+    let mut wanted: Vec<Compiler> = Vec::new();
+    for compiler in compilers {
+        let mut commands: Vec<String> =
+            compiler.levels.iter().map(|level| format!("{} {level}", compiler.command)).collect();
+        if commands.is_empty() {
+            commands.push(compiler.command.clone());
+        }
+        for command in commands {
+            if wanted.iter().all(|earlier| earlier.command != command) {
+                let compile_only = compiler.compile_only || config.compile_only;
+                wanted.push(Compiler { command, compile_only, levels: Vec::new(), ..compiler.clone() });
+            }
+            ensure!(
+                wanted.len() <= MOST_CONFIGURATIONS,
+                "a campaign takes at most {MOST_CONFIGURATIONS} configurations"
+            );
+        }
+    }
+    Ok(wanted)
+}
+
+impl Toolchain {
+    /// `needs_csmith_header` says whether the programs include `csmith.h`.
+    pub fn set_up(config: &Config, needs_csmith_header: bool, crew: &mut Crew) -> Result<Self> {
+        let csmith_include = discover::csmith_include(&config.csmith)?;
+        ensure!(
+            csmith_include.is_some() || !needs_csmith_header,
+            "cannot find csmith.h: install it (apt install libcsmith-dev), or set csmith.include in the config"
+        );
+        let wanted = wanted(config)?;
+        let named_hosts = !config.references.is_empty();
+        let hosts = if named_hosts { config.references.clone() } else { discover::default_compilers() };
+        let prober = Prober {
+            csmith_include: csmith_include.clone().filter(|_| needs_csmith_header),
+            linker: hosts.first().map(|host| resolve(host, &config.base)).transpose()?,
+            memory: config.limits.memory(),
+        };
+        let hosts = hosts.iter().map(|host| Compiler { base: config.base.clone(), ..Compiler::new(host) });
+        let all: Vec<(Compiler, bool)> = wanted
+            .iter()
+            .map(|compiler| (compiler.clone(), true))
+            .chain(hosts.map(|host| (host, named_hosts)))
+            .collect();
+        let probed = crew.map(&all, |runner, (compiler, required)| match prober.probe(runner, compiler) {
+            // A broken compiler that nobody asked for is only left out.
+            Err(error) if !required && !error.is::<Cancelled>() => Ok(None),
+            other => other.map(Some),
+        })?;
+        let mut configurations: Vec<Configuration> = probed.into_iter().flatten().collect();
+        let hosts = configurations.split_off(wanted.len());
+        let mut toolchain = Self {
+            configurations,
+            groups: Vec::new(),
+            hosts: hosts.into_iter().map(|host| Configuration { under_test: false, ..host }).collect(),
+            csmith_include,
+            limits: config.limits.clone(),
+            compile_endless: config.compile_endless,
+            sanitizers: OnceLock::new(),
+        };
+        toolchain.hosts.first().with_context(|| {
+            format!("found no working host compiler to serve as the reference: {INSTALL}, or set `references`")
+        })?;
+        toolchain.form_groups();
+        Ok(toolchain)
+    }
+
+    fn form_groups(&mut self) {
+        let abis: Vec<Option<String>> = self.configurations.iter().map(Configuration::abi).collect();
+        for (first, abi) in abis.iter().enumerate() {
+            if abi.is_none() || abis[..first].contains(abi) {
+                continue;
+            }
+            let mut members: Vec<usize> = (first..abis.len()).filter(|index| abis[*index] == *abi).collect();
+            let source_flags = self.configurations[first].source_flags();
+            let plain = |host: &Configuration| host.with(&["-O0"]).with(&source_flags);
+            let native = plain(&self.hosts[0]).abi() == *abi;
+            let given = if native {
+                // Only a host compiler with no flags of its own is trusted that far.
+                let is_host = |member: &&usize, host: &Configuration| {
+                    let member = &self.configurations[**member];
+                    member.argv[0] == host.argv[0]
+                        && member.level() == "-O0"
+                        && member.argv.len() <= plain(host).argv.len()
+                };
+                self.hosts.iter().find_map(|host| members.iter().find(|member| is_host(member, host)))
+            } else {
+                members.iter().find(|member| self.configurations[**member].level() == "-O0")
+            };
+            let reference = given.copied().unwrap_or(self.configurations.len());
+            if given.is_none() {
+                let added = if native { plain(&self.hosts[0]) } else { self.configurations[first].with(&["-O0"]) };
+                self.configurations.push(Configuration { under_test: false, ..added });
+            }
+            members.retain(|member| *member != reference);
+            members.insert(0, reference);
+            self.groups.push(Group { members, native });
+        }
+    }
+}

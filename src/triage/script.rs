@@ -1,0 +1,96 @@
+//! Writes `reproduce.sh`, which needs a POSIX shell and the compilers, and not firstbug.
+
+use std::path::PathBuf;
+
+use super::Exhibit;
+use crate::model::Verdict;
+use crate::toolchain::{Configuration, shell_words};
+
+/// For a bug that shows only sometimes.
+const FLAKY_TRIES: usize = 30;
+
+pub fn reproduce(exhibit: &Exhibit<'_>) -> String {
+    let Exhibit { subject, evidence, finding } = *exhibit;
+    let index = finding.failing[0];
+    let (failing, seen) = (&subject.toolchain.configurations[index], &evidence.first[&index]);
+    let compile_limit = subject.toolchain.limits.compile.as_secs_f64().ceil();
+    let include = [&[PathBuf::from("include")], &subject.program.include[..]].concat();
+    let compile =
+        |build: &Configuration| format!("limited {compile_limit} {}", shell_words(&build.compile_command(&include)));
+    let link = |build: &Configuration| {
+        let with = |linker| format!("limited {compile_limit} {}", shell_words(&build.link_command(linker)));
+        match build.runs.as_ref().and_then(|runs| runs.linker.as_deref()) {
+            Some(linker) => format!("{{ {} || {}; }}", with(Some(linker)), with(None)),
+            None => with(None),
+        }
+    };
+    let links = seen.trial.link.is_some();
+    let build = |build: &Configuration| {
+        if links { format!("{} &&\n    {}", compile(build), link(build)) } else { compile(build) }
+    };
+
+    let test = match (finding.signature.kind, &finding.right) {
+        (Verdict::WrongCode, Some(right)) => {
+            let slowest =
+                evidence.first.values().filter(|seen| seen.reading.behaviour().is_some_and(|did| did.ended()));
+            let limit = subject.patient_limit(slowest.map(|seen| seen.trial.last().cpu).max().unwrap_or_default());
+            let run = |of: &Configuration, file: &str| {
+                let run = format!("limited {} {}", limit.as_secs_f64().ceil(), shell_words(&of.run_command()));
+                format!(
+                    "  {} || return 1\n  {{ {run}; echo \"exit status $?\"; }} | head -c 67108864 >{file}\n",
+                    build(of)
+                )
+            };
+            format!("{}{}  ! diff expected actual", run(right, "expected"), run(failing, "actual"))
+        }
+        (kind, _) => {
+            let valid = match kind {
+                Verdict::Rejects => format!("  {} || return 1\n", build(&subject.toolchain.reference_for(index))),
+                _ => String::new(),
+            };
+            let symptom = match (kind, seen.reading.needle()) {
+                (Verdict::CompileHang, _) => "[ $status -gt 128 ] || grep -q -E 'Killed|CPU time limit' log".into(),
+                (Verdict::Crash, "") => "[ $status -gt 128 ]".into(),
+                (_, "") => "true".into(),
+                (_, needle) => format!("grep -q -F -e {} log", shell_words(&[needle])),
+            };
+            let build = build(failing);
+            format!(
+                "{valid}  {{ {build}; }} >log 2>&1\n  status=$?\n  cat log\n  [ $status -ne 0 ] && {{ {symptom}; }}"
+            )
+        }
+    };
+    // Sanitizers and emulators reserve far more addresses than they use.
+    let reserves = failing.is_sanitized() || failing.runs.as_ref().is_some_and(|runs| !runs.emulator.is_empty());
+    let memory =
+        if reserves { String::new() } else { format!(" ulimit -v {};", subject.toolchain.limits.memory() >> 9) };
+    let tries = if finding.rate.0 == finding.rate.1 { 2 } else { FLAKY_TRIES };
+    let title = crate::model::printable(&finding.signature.title());
+    format!(
+        r#"#!/bin/sh
+# {title}
+# Exits 0 while the bug is there. Give it another file, such as reduced.c, to try that instead.
+# shellcheck disable=SC3045 # every sh on Linux has these limits
+here=$(dirname "$0")
+work=$(mktemp -d) || exit 2
+trap 'rm -rf "$work"' EXIT
+cp "${{1:-$here/program.c}}" "$work/program.c" && cp -R "$here/include" "$work" && cd "$work" || exit 2
+export LC_ALL=C TMPDIR="$work"
+
+limited() (ulimit -c 0; ulimit -t "$1";{memory} shift; exec "$@" </dev/null)
+
+shows_bug() {{
+{test}
+}}
+
+for _ in $(seq {tries}); do
+  if shows_bug; then
+    echo "The bug is there."
+    exit 0
+  fi
+done
+echo "The bug did not show."
+exit 1
+"#
+    )
+}
