@@ -172,7 +172,7 @@ impl Dispatcher<'_> {
         match done {
             Done::Generated(program) => {
                 self.clock.generating += program.generating;
-                self.clock.ordering += program.vectorising;
+                self.clock.ordering += program.vectorising.iter().sum();
                 self.unsaved.push(program.clone());
                 self.queue.generated(program);
                 Ok(())

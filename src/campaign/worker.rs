@@ -70,8 +70,11 @@ impl Campaign {
                 .with_context(|| format!("cannot write to {}", self.pool.display()))?;
         }
         let start = thread_cpu();
-        let vector = vectors::vectorise(text, self.features);
-        let (generating, vectorising, bytes) = (runner.spent() - before, thread_cpu() - start, text.len() as u64);
+        let mut vector = vectors::vectorise(text, Features::Plain);
+        let counted = thread_cpu();
+        vector.extend(vectors::enrich(text, self.features));
+        let vectorising = [counted - start, thread_cpu() - counted];
+        let (generating, bytes) = (runner.spent() - before, text.len() as u64);
         Ok(Generated { id, origin, bytes, generating, vectorising, failure: fetched.err(), vector })
     }
 

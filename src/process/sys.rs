@@ -8,6 +8,8 @@ use std::time::Duration;
 
 use rustix::process::{Resource, Rlimit, Signal, getrlimit, set_parent_process_death_signal, setrlimit};
 
+use rustix::time::{ClockId, clock_gettime};
+
 use super::Job;
 
 const STOP_SIGNALS: [i32; 3] = [libc::SIGINT, libc::SIGTERM, libc::SIGHUP];
@@ -29,7 +31,7 @@ pub fn own_cpu() -> Duration {
 }
 
 pub fn thread_cpu() -> Duration {
-    cpu(libc::RUSAGE_THREAD)
+    Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).unwrap_or_default()
 }
 
 /// CPU time of all the children that have been waited for.

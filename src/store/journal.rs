@@ -15,7 +15,8 @@ pub struct Generated {
     pub origin: Origin,
     pub bytes: u64,
     pub generating: Duration,
-    pub vectorising: Duration,
+    /// Spent on the token counts, and on any richer features.
+    pub vectorising: [Duration; 2],
     /// Why there is no program.
     pub failure: Option<String>,
     pub vector: Vec<u32>,
@@ -40,17 +41,10 @@ pub struct Tested<'a> {
 
 impl Store {
     pub fn add_program(&self, program: &Generated) -> Result<()> {
-        let times = (micros(program.generating), micros(program.vectorising));
-        let row = (
-            program.id,
-            to_json(&program.origin)?,
-            program.bytes,
-            times.0,
-            times.1,
-            &program.failure,
-            to_json(&program.vector)?,
-        );
-        self.execute("INSERT INTO programs VALUES (?, ?, ?, ?, ?, ?, ?)", row).map(drop)
+        let Generated { id, origin, bytes, generating, vectorising, failure, vector } = program;
+        let [counting, enriching] = vectorising.map(micros);
+        let row = (id, to_json(origin)?, bytes, micros(*generating), counting, enriching, failure, to_json(vector)?);
+        self.execute("INSERT INTO programs VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row).map(drop)
     }
 
     /// How many programs have a position. They are the first in the generator's sequence.
@@ -66,9 +60,9 @@ impl Store {
                 origin: from_json(row, 1)?,
                 bytes: row.get(2)?,
                 generating: time_at(row, 3)?,
-                vectorising: time_at(row, 4)?,
-                failure: row.get(5)?,
-                vector: from_json(row, 6)?,
+                vectorising: [time_at(row, 4)?, time_at(row, 5)?],
+                failure: row.get(6)?,
+                vector: from_json(row, 7)?,
             })
         })
     }

@@ -8,7 +8,8 @@ CREATE TABLE programs (
     origin TEXT NOT NULL,
     bytes INTEGER NOT NULL,
     generating INTEGER NOT NULL,
-    vectorising INTEGER NOT NULL,
+    counting INTEGER NOT NULL, -- the tokens
+    enriching INTEGER NOT NULL, -- any other features
     failure TEXT,
     vector TEXT NOT NULL
 );

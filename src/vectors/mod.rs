@@ -59,11 +59,12 @@ pub fn includes(features: Features, column: &str) -> bool {
 
 /// One count for each of [`columns`].
 pub fn vectorise(text: &[u8], features: Features) -> Vec<u32> {
-    let mut vector = count_tokens(text).0[..TOKENS.len()].to_vec();
-    if features != Features::Plain {
-        vector.extend(rich::measure(&translate(text), features));
-    }
-    vector
+    [&count_tokens(text).0[..TOKENS.len()], &enrich(text, features)].concat()
+}
+
+/// The part of a vector that follows the token counts.
+pub fn enrich(text: &[u8], features: Features) -> Vec<u32> {
+    if features == Features::Plain { Vec::new() } else { rich::measure(&translate(text), features) }
 }
 
 #[cfg(test)]

@@ -1,0 +1,9 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds firstbug and runs a short campaign. Arguments go to `firstbug run`.
+set -euo pipefail
+root=$(dirname "$0")/..
+
+"$root/scripts/install.sh" csmith libcsmith-dev gcc libc6-dev clang libclang-rt-14-dev
+cargo build --release --locked --manifest-path "$root/Cargo.toml"
+[ $# -gt 0 ] || set -- firstbug-out --count 20
+exec cargo run --quiet --release --locked --manifest-path "$root/Cargo.toml" -- run "$@"

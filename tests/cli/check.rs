@@ -1,0 +1,136 @@
+use serde_json::{Value, json};
+
+use crate::sandbox::{HELLO, Sandbox, fault, project};
+
+fn check(sandbox: &Sandbox, program: &str, flags: &str) -> Value {
+    let ran = sandbox.write("p.c", program).firstbug(&format!("check p.c --json {flags}"));
+    let result = ran.json();
+    let is_bug = !["pass", "skipped", "inconclusive"].contains(&result["verdict"].as_str().unwrap());
+    ran.exits(is_bug.into());
+    assert_eq!((sandbox.processes(), sandbox.path("tmp").read_dir().unwrap().count()), (0, 0));
+    result
+}
+
+#[track_caller]
+fn is_no_bug(result: Value, verdict: &str, reason: &str) {
+    assert!(result["verdict"] == verdict && result["reason"].as_str().unwrap_or("").contains(reason), "{result}");
+}
+
+fn triggering() -> String {
+    format!("/* TRIGGER */\n{HELLO}")
+}
+
+#[test]
+fn each_real_fault_gets_its_verdict_and_its_compiler() {
+    let clang = ["clang -O0", "clang -O1", "clang -O2", "clang -O3", "clang -Os"];
+    for (name, flags, verdict, failing) in [
+        ("gcc-loop-distribution-reorders-clear", "", "wrong-code", &["gcc -O3", "gcc -Os"][..]),
+        ("gcc-multiply-into-unsigned-max", "", "wrong-code", &["gcc -O1", "gcc -O2", "gcc -O3", "gcc -Os"]),
+        ("gcc-trip-count-endless-loop", "--set limits.run=200ms", "wrong-code", &["gcc -O2", "gcc -O3"]),
+        ("gcc-ice-vectorized-pointer-sum", "", "crash", &["gcc -O2", "gcc -O3"]),
+        ("clang-indvars-drops-loop-exit", "", "wrong-code", &["clang -Os"]),
+        ("clang-gvn-stale-load", "", "wrong-code", &["clang -Os"]),
+        ("clang-ice-canonicalize", "", "crash", &clang),
+        ("clang-hang-nested-countdown", "--cc 'clang-16 -O3' --compile-limit 1s", "compile-hang", &["clang-16 -O3"]),
+    ] {
+        let result = check(&Sandbox::new(), &fault(name), flags);
+        assert_eq!((&result["verdict"], &result["failing"]), (&json!(verdict), &json!(failing)), "{name}");
+        assert_eq!(result["bugs"].as_array().unwrap().len(), 1, "{name}");
+    }
+}
+
+#[test]
+fn a_faulty_program_is_never_a_bug() {
+    let flags = "--cc 'gcc -O0' --cc 'gcc -O2' --cc 'clang -O0' --set limits.run=200ms";
+    for (body, verdict, reason) in [
+        ("volatile int big = 2147483647; int x = big; printf(\"%d\", x + 1 > x); printf(\"%d\", x * 2 / 2);", "inconclusive", ""),
+        ("int a[4] = {1, 2, 3, 4}, b[4] = {5, 6, 7, 8}; volatile int i = 5; printf(\"%d %d\", a[i], b[i]);", "inconclusive", ""),
+        ("int unset[8]; volatile int i = 3; printf(\"%d\", unset[i] ^ unset[i + 2] ^ unset[0] ^ unset[6]);", "inconclusive", ""),
+        ("int i = 1; i = i++ + ++i; printf(\"%d %d\", i++, i++);", "inconclusive", ""),
+        ("printf(\"%d %d\", putchar('a'), putchar('b'));", "inconclusive", "unspecified"),
+        ("int local; printf(\"%p\", (void *)&local);", "inconclusive", "varies"),
+        ("*(volatile int *)0 = 1;", "inconclusive", "crashes"),
+        ("unsigned n = 1; while (n) n += 2;", "skipped", "does not end"),
+        ("for (;;) puts(\"flood flood flood flood flood flood flood flood\");", "skipped", "does not end"),
+        ("int missing(void); return missing();", "skipped", "does not link"),
+        ("this is not C", "skipped", "no compiler accepts it"),
+        ("\n#error internal compiler error: in fold, at x.c:1\n", "skipped", "no compiler accepts it"),
+        ("puts(__DATE__ __FILE__ + 11); return 3;", "pass", ""),
+    ] {
+        is_no_bug(check(&Sandbox::new(), &format!("#include <stdio.h>\nint main(void) {{ {body} }}\n"), flags), verdict, reason);
+    }
+}
+
+#[test]
+fn overflow_that_only_one_optimiser_exploits_is_caught_by_the_sanitizers() {
+    let program = "#include <stdio.h>\nint main(int n, char **v) { int r = 0; for (int i = 2147483645; i > 0; i += n) r++; printf(\"%d\", r); }";
+    is_no_bug(check(&Sandbox::new(), program, "--cc 'gcc -O2' --set limits.run=200ms"), "inconclusive", "");
+    let program = "#include <stdio.h>\nint main(int n, char **v) { printf(\"%d\", (n + 2147483646) * 2 / 2); }";
+    is_no_bug(check(&Sandbox::new(), program, "--cc 'clang -O0'"), "inconclusive", "");
+}
+
+#[test]
+fn what_the_flags_may_change_is_no_bug() {
+    let program = "#include <stdio.h>\n#ifndef N\n#define N 1\n#endif\nint main(void) { printf(\"%d %d\", (char)200, N); }";
+    is_no_bug(check(&Sandbox::new(), program, "--cc 'gcc -O2' --cc 'gcc -O2 -funsigned-char' --cc 'clang -O2 -DN=2'"), "pass", "");
+    let program = "#include <stdio.h>\nvolatile double v = 1e20;\nint main(void) { double b = v; printf(\"%g\", (b + 1) - b); }";
+    is_no_bug(check(&Sandbox::new(), program, "--cc 'gcc -O2 -ffast-math'"), "inconclusive", "floating-point");
+    let program = "int main(void) { long *p; int x; p = &x; return 0; }";
+    is_no_bug(check(&Sandbox::new(), program, "--cc 'clang-19 -Werror'"), "pass", "");
+    let program = "struct wide { int bits : 30; } w; int main(void) { return w.bits; }";
+    is_no_bug(check(&Sandbox::new(), program, "--cc h8300-hms-gcc --compile-only"), "skipped", "too wide");
+}
+
+#[test]
+fn cross_compilers_run_under_their_emulator() {
+    let flags = format!("--config {}", project("configs/cross-qemu.toml"));
+    let result = check(&Sandbox::new(), &fault("gcc-multiply-into-unsigned-max"), &flags);
+    assert_eq!(result["failing"], json!(["aarch64-linux-gnu-gcc -O2"]), "{result}");
+    Sandbox::new().write("p.c", HELLO).firstbug("check p.c --cc aarch64-linux-gnu-gcc").refuses(&["emulator", "--compile-only"]);
+}
+
+#[test]
+fn a_compiler_that_is_wrong_unoptimised_is_blamed_by_the_others() {
+    let sandbox = Sandbox::new();
+    sandbox.faulty_compiler("sed -i 's/= 1/= 2/' program.c");
+    assert_eq!(check(&sandbox, &triggering(), "--cc './faulty -O0' --cc 'clang -O0'")["failing"], json!(["./faulty -O0"]));
+}
+
+#[test]
+fn a_failure_must_show_again_and_keeps_its_rate() {
+    let every = |period: u32| {
+        let sandbox = Sandbox::new();
+        let count = r#"n=$(cat "$here/n" 2>/dev/null || echo 0); echo $((n + 1)) >"$here/n""#;
+        check(sandbox.faulty_compiler(&format!("{count}; [ $((n % {period})) = 0 ] && kill -SEGV $$")), &triggering(), "--cc ./faulty")
+    };
+    is_no_bug(every(100), "inconclusive", "did not show again");
+    let sometimes = every(2);
+    assert_eq!((&sometimes["verdict"], &sometimes["bugs"][0]["rate"]), (&json!("crash"), &json!(0.5)));
+}
+
+#[test]
+fn a_compiler_that_misbehaves_costs_one_bounded_job() {
+    for (fault, verdict, reason) in [
+        ("while :; do :; done", "compile-hang", ""),
+        ("yes >&2", "inconclusive", "flooded"),
+        ("tail /dev/zero", "inconclusive", "memory"),
+        ("kill -KILL $$", "inconclusive", "SIGKILL"),
+        ("echo 'gcc: fatal error: Killed signal terminated program cc1' >&2; exit 1", "inconclusive", "Killed"),
+        ("sleep 1000", "inconclusive", "stalled"),
+        ("setsid sleep 1000 & sleep 1000 &", "pass", ""),
+    ] {
+        let flags = "--cc ./faulty --compile-limit 1s --set limits.memory-mb=200";
+        is_no_bug(check(Sandbox::new().faulty_compiler(fault), &triggering(), flags), verdict, reason);
+    }
+}
+
+#[test]
+fn a_bad_set_up_is_an_error_and_no_bug() {
+    let sandbox = Sandbox::new();
+    sandbox.write("p.c", HELLO);
+    sandbox.firstbug("check p.c --cc 'gcc -fno-such-flag'").refuses(&["gcc -fno-such-flag", "Check its flags"]);
+    sandbox.firstbug("check p.c --cc no-such-cc").refuses(&["no-such-cc", "install it"]);
+    sandbox.firstbug("check p.c --cc 'gcc -o x'").refuses(&["leave out -o"]);
+    sandbox.firstbug("check missing.c").refuses(&["missing.c"]);
+    sandbox.write("firstbug.toml", "[limits]\ncompyle = '5s'\n").firstbug("check p.c").refuses(&["firstbug.toml", "line 2", "compyle"]);
+}
