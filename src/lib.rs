@@ -5,13 +5,16 @@
 pub mod campaign;
 pub mod cli;
 pub mod config;
+pub mod coverage;
 pub mod execute;
+pub mod experiments;
 pub mod generate;
 pub mod metrics;
 pub mod model;
 pub mod oracle;
 pub mod orders;
 pub mod process;
+pub mod report;
 pub mod store;
 pub mod suite;
 pub mod toolchain;

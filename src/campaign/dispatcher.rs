@@ -195,7 +195,7 @@ impl Dispatcher<'_> {
     }
 
     fn record(&mut self, record: &TestRecord) -> Result<()> {
-        let TestRecord { queued, program, examination, regenerating } = record;
+        let TestRecord { queued, program, examination, regenerating, coverage } = record;
         let (toolchain, judgement, steps) =
             (&self.campaign.setup.toolchain, &examination.judgement, examination.steps());
         self.clock.generating += *regenerating;
@@ -203,6 +203,10 @@ impl Dispatcher<'_> {
         self.clock.confirming += examination.confirming;
         let (confirming, known) = (examination.confirming, examination.agreed_behaviour(toolchain));
         self.store.add_result(&Tested { queued, judgement, steps: &steps, confirming, known })?;
+        if let Some((covered, time)) = coverage {
+            self.clock.coverage += *time;
+            self.store.add_coverage(queued.position, covered)?;
+        }
         for finding in &judgement.findings {
             let (bug, is_new) = self.store.bug_for(&finding.signature)?;
             self.store.add_finding(&bug, queued.position, finding, &self.clock)?;

@@ -1,6 +1,7 @@
 //! Runs a campaign. One dispatcher owns the state and the store; workers take tasks and hand back records.
 
 mod dispatcher;
+mod distil;
 mod progress;
 mod queue;
 mod start;
@@ -13,6 +14,8 @@ use anyhow::Result;
 
 use crate::config::Config;
 use crate::store::{Folder, Status};
+
+pub use distil::{Distillery, earlier_files};
 
 /// Starts or resumes the campaign in `path`, and gives its state when it stops.
 pub fn run(path: &Path, config: Config) -> Result<Status> {

@@ -12,7 +12,7 @@ use crate::generate::{self, Corpus, Generator};
 use crate::process::Crew;
 use crate::store::{Folder, Setup, Store};
 use crate::toolchain::Toolchain;
-use crate::{orders, vectors};
+use crate::{coverage, orders, vectors};
 
 pub fn prepare(folder: &Folder, mut config: Config) -> Result<(Store, Campaign, Crew)> {
     let order = orders::chosen(&config.order)?;
@@ -38,6 +38,10 @@ pub fn prepare(folder: &Folder, mut config: Config) -> Result<(Store, Campaign, 
 
     let mut crew = Crew::start(folder.workspace(), config.jobs())?;
     let toolchain = Toolchain::set_up(&config, needs_csmith_header, &mut crew)?;
+    ensure!(
+        !config.coverage.collect || !coverage::sources(&toolchain).is_empty(),
+        "coverage comes from an optimising GCC (5 or later) or Clang (4 or later): add one, such as --cc 'gcc -O2'"
+    );
     config.csmith.sizes = config.csmith.sizes.or(Some(toolchain.sizes()));
     let generator = generate::open(&config, crew.lead())?;
     let features = config.order.features.unwrap_or(Features::Plain);
@@ -77,6 +81,7 @@ fn identity(config: &Config, toolchain: &Toolchain, generator: &dyn Generator) -
     identity.insert("compiler configurations".into(), labels.join(", "));
     identity.insert("rng-seed".into(), config.rng_seed.unwrap_or_default().to_string());
     identity.insert("compile-endless".into(), config.compile_endless.to_string());
+    identity.insert("coverage.every-configuration".into(), config.coverage.every_configuration.to_string());
     let settings = serde_json::to_value(config)?;
     for (section, keys) in [
         ("limits", &["compile", "run", "generate", "memory-mb"][..]),

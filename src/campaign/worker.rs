@@ -8,6 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use crate::config::Features;
+use crate::coverage::{self, Covered};
 use crate::execute::{Examination, Subject, examine};
 use crate::generate::{Fetched, Generator};
 use crate::model::{self, Matrix, Origin, Program, Signature, Suite, Vectors};
@@ -45,6 +46,8 @@ pub struct TestRecord {
     pub examination: Examination,
     /// Spent making the text again, after a restart.
     pub regenerating: Duration,
+    /// With the CPU time that collecting it took.
+    pub coverage: Option<(Covered, Duration)>,
 }
 
 impl Campaign {
@@ -133,6 +136,10 @@ impl Campaign {
             }
             Err(failure) => Examination::of_nothing(failure),
         };
-        Ok(TestRecord { queued, program: fetched.unwrap_or_default(), examination, regenerating })
+        let (program, settings, before) = (fetched.unwrap_or_default(), &self.setup.config.coverage, crew.spent());
+        let subject = Subject { toolchain: &self.setup.toolchain, program: &program };
+        let collect = || coverage::collect(crew.lead(), subject, &examination.steps(), settings.every_configuration);
+        let coverage = settings.collect.then(collect).transpose()?.map(|covered| (covered, crew.spent() - before));
+        Ok(TestRecord { queued, program, examination, regenerating, coverage })
     }
 }

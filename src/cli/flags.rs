@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
 
 use crate::config::{Compiler, Config, DEFAULT_FILE, Distance, Features};
@@ -73,33 +73,48 @@ impl CompilerFlags {
     }
 }
 
+/// `compare` takes a comma list for the first three.
 #[derive(Args)]
 #[command(next_help_heading = "Order")]
 pub struct OrderFlags {
-    /// The order; see docs/orders.md [default: tb-ar]
-    #[arg(long, value_name = "NAME")]
-    pub by: Option<String>,
+    /// tb-g, tb-ar, tb-s, iarp, random, original, reverse; in replays also cuckoo, genetic, total, additional,
+    /// per-second and the oracle fault-aware [default: tb-ar; for distil, per-second]
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    pub by: Vec<String>,
     /// [default: manhattan]
-    #[arg(long, ignore_case = true)]
-    distance: Option<Distance>,
+    #[arg(long, ignore_case = true, value_delimiter = ',')]
+    pub distance: Vec<Distance>,
+    /// What the vectors count [default: plain, or all that stored vectors have]
+    #[arg(long, ignore_case = true, value_delimiter = ',')]
+    pub features: Vec<Features>,
     /// Measure distances without reducing the dimensions first
     #[arg(long)]
     no_pca: bool,
-    /// What the vectors count [default: plain, or all that stored vectors have]
-    #[arg(long, ignore_case = true)]
-    features: Option<Features>,
     /// The same seed gives the same order, for any --jobs
     #[arg(long, value_name = "N")]
     rng_seed: Option<u64>,
 }
 
 impl OrderFlags {
+    pub fn ensure_one_order(&self) -> Result<()> {
+        let longest = self.by.len().max(self.distance.len()).max(self.features.len());
+        ensure!(longest <= 1, "give one value each for --by, --distance and --features: only `compare` takes lists");
+        Ok(())
+    }
+
+    /// Lists are left to the caller.
     pub fn apply(&self, config: &mut Config) {
         let order = &mut config.order;
-        order.by = self.by.as_ref().unwrap_or(&order.by).to_lowercase();
-        order.distance = self.distance.unwrap_or(order.distance);
+        if let [by] = &self.by[..] {
+            order.by = by.trim().to_lowercase();
+        }
+        if let [distance] = self.distance[..] {
+            order.distance = distance;
+        }
+        if let [features] = self.features[..] {
+            order.features = Some(features);
+        }
         order.pca &= !self.no_pca;
-        order.features = self.features.or(order.features);
         config.rng_seed = self.rng_seed.or(config.rng_seed);
     }
 }

@@ -1,6 +1,8 @@
 //! The command line: one file for each command. Results go to stdout, and messages to stderr.
 
 mod check;
+mod compare;
+mod distil;
 mod export;
 mod flags;
 mod init;
@@ -17,6 +19,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::process::{interrupt, warden};
 
@@ -47,6 +50,11 @@ enum Command {
     Order(order::Arguments),
     /// Give APFD, APFDc and time to first bug of the recorded order, or of another
     Score(score::Arguments),
+    /// Replay many orders: tables, t-tests and plots
+    Compare(compare::Arguments),
+    /// Write the best programs for a time budget as a corpus, in order
+    #[command(alias = "distill")]
+    Distil(distil::Arguments),
     /// Write a commented firstbug.toml for the compilers on this machine
     Init(init::Arguments),
 }
@@ -68,6 +76,8 @@ impl Command {
             Self::Vectors(arguments) => vectors::run(arguments),
             Self::Order(arguments) => order::run(arguments),
             Self::Score(arguments) => score::run(arguments),
+            Self::Compare(arguments) => compare::run(arguments),
+            Self::Distil(arguments) => distil::run(arguments),
             Self::Init(arguments) => init::run(arguments),
         }
         .map(|()| Found::NoBug)
@@ -111,4 +121,11 @@ fn print(result: impl AsRef<[u8]>) -> Result<()> {
 
 fn print_json(result: &impl serde::Serialize) -> Result<()> {
     print(serde_json::to_string(result)? + "\n")
+}
+
+/// Shown on a terminal only, and cleared when dropped.
+fn progress_bar(doing: &'static str, total: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template("{msg} {bar:30} {human_pos}/{human_len}, {eta} left");
+    let bar = ProgressBar::new(total as u64).with_message(doing).with_finish(ProgressFinish::AndClear);
+    bar.with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
 }

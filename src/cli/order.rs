@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use indicatif::{ProgressBar, ProgressStyle};
 
 use super::flags::{OrderFlags, SettingFlags, use_cores};
-use super::{print, source, tell};
+use super::source::{CoverageFlags, Source};
+use super::{print, progress_bar, tell};
 use crate::model::{self, Budget};
 use crate::orders::{self, Task};
 use crate::suite::Needs;
@@ -17,23 +17,25 @@ pub struct Arguments {
     #[arg(long)]
     budget: Option<Budget>,
     #[command(flatten)]
+    coverage: CoverageFlags,
+    #[command(flatten)]
     order: OrderFlags,
     #[command(flatten)]
     settings: SettingFlags,
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
+    arguments.order.ensure_one_order()?;
     let config = arguments.settings.load(|config| arguments.order.apply(config))?;
     use_cores(&config)?;
     let order = orders::chosen(&config.order)?;
     let needs = order.needs.and(Needs { seconds: arguments.budget.is_some(), ..Needs::NOTHING });
-    let suite = source::load(&arguments.source, needs, &config)?;
+    let suite = Source { path: &arguments.source, config: &config, coverage: &arguments.coverage }.load(needs)?;
     if suite.is_empty() {
         tell(&format!("{} holds no tests.", arguments.source.display()));
     }
 
-    let style = ProgressStyle::with_template("Ordering {bar:30} {human_pos}/{human_len}, {eta} left")?;
-    let bar = ProgressBar::new(suite.len() as u64).with_style(style);
+    let bar = progress_bar("Ordering", suite.len());
     let progress = |placed: usize| bar.set_position(placed as u64);
     let mut task = Task::new(&suite, &config.order, model::rng(config.rng_seed.unwrap_or_default(), 0));
     (task.budget, task.progress) = (arguments.budget.map(|budget| budget.of(suite.total_time())), &progress);

@@ -35,6 +35,9 @@ pub struct Arguments {
     /// Generate the whole suite first and order it as one batch
     #[arg(long)]
     whole_suite: bool,
+    /// Also collect each program's optimiser events, for `distil` and the coverage orders
+    #[arg(long)]
+    coverage: bool,
     #[command(flatten)]
     compilers: CompilerFlags,
     #[command(flatten)]
@@ -44,6 +47,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<Found> {
+    arguments.order.ensure_one_order()?;
     let config = arguments.settings.load_with_default_file(|config| {
         if arguments.seeds.is_some() || arguments.corpus.is_some() {
             (config.seeds, config.corpus) = (arguments.seeds, arguments.corpus);
@@ -55,6 +59,7 @@ pub fn run(arguments: Arguments) -> Result<Found> {
         config.time = arguments.time.or(config.time);
         config.first_bug |= arguments.first_bug;
         config.batches.whole_suite |= arguments.whole_suite;
+        config.coverage.collect |= arguments.coverage;
         arguments.compilers.apply(config);
         arguments.order.apply(config);
     })?;

@@ -4,7 +4,8 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{print, print_json, source};
+use super::source::{CoverageFlags, Source};
+use super::{print, print_json};
 use crate::config::Config;
 use crate::metrics::{self, Score};
 use crate::model::spoken;
@@ -34,7 +35,8 @@ struct Scores {
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let suite = source::load(&arguments.source, Needs::OUTCOMES, &Config::default())?;
+    let suite = Source { path: &arguments.source, config: &Config::default(), coverage: &CoverageFlags::default() }
+        .load(Needs::OUTCOMES)?;
     let order = match &arguments.order {
         Some(file) => suite::read_order(file, &suite.tests)?,
         None => (0..suite.len()).collect(),

@@ -6,31 +6,107 @@ use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
 use crate::config::{Config, Features};
-use crate::generate::c_files;
+use crate::generate::{self, c_files};
 use crate::model::{Matrix, Suite, Vectors};
+use crate::process::Crew;
 use crate::store::Store;
 use crate::suite::{self, Needs};
-use crate::vectors;
+use crate::{coverage, orders, vectors};
 
-pub fn load(path: &Path, needs: Needs, config: &Config) -> Result<Suite> {
-    ensure!(path.is_dir(), "{} is not a folder: give a campaign or a suite folder", path.display());
-    let suite = if Store::exists(path) {
-        Store::open(path)?.suite(needs)?
-    } else if suite::is_suite(path) {
-        suite::read(path, needs)?
-    } else {
-        ensure!(
-            !(needs.seconds || needs.faults || needs.coverage),
-            "{} is no campaign and has no tests.csv, so the tests' times are unknown: give a campaign or a suite folder",
-            path.display()
-        );
-        let files: Vec<_> = c_files(path)?.into_iter().map(|name| (path.join(&name), name)).collect();
-        of_files(&files, needs, config.order.features)?
-    };
-    if let Some(features) = config.order.features.filter(|_| needs.vectors) {
-        ensure_features(&suite, features)?;
+#[derive(Default, clap::Args)]
+#[command(next_help_heading = "Coverage")]
+pub struct CoverageFlags {
+    /// Take coverage from the lcov tracefiles here, TEST.info for each test
+    #[arg(long, value_name = "FOLDER")]
+    pub lcov: Option<PathBuf>,
+    /// What counts as a unit in them [default: function]
+    #[arg(long, value_name = "LEVEL", requires = "lcov", ignore_case = true)]
+    lcov_level: Option<coverage::Level>,
+}
+
+pub struct Source<'a> {
+    pub path: &'a Path,
+    pub config: &'a Config,
+    pub coverage: &'a CoverageFlags,
+}
+
+impl Source<'_> {
+    /// What a campaign or a suite folder can give at no great cost.
+    pub fn offers(&self) -> Result<Needs> {
+        let (vectors, coverage) = if Store::exists(self.path) {
+            (true, Store::open(self.path)?.has_coverage()?)
+        } else {
+            (self.path.join("vectors.csv").exists(), self.path.join("coverage.csv").exists())
+        };
+        Ok(Needs { vectors, coverage: coverage || self.coverage.lcov.is_some(), ..Needs::OUTCOMES })
     }
-    Ok(suite)
+
+    pub fn load(&self, needs: Needs) -> Result<Suite> {
+        let (path, features) = (self.path, self.config.order.features);
+        ensure!(path.is_dir(), "{} is not a folder: give a campaign or a suite folder", path.display());
+        let lcov = self.coverage.lcov.as_ref().filter(|_| needs.coverage);
+        let stored = Needs { coverage: needs.coverage && lcov.is_none(), ..needs };
+        let mut suite = if Store::exists(path) {
+            let store = Store::open(path)?;
+            ensure!(
+                !stored.coverage || store.has_coverage()?,
+                "this order needs coverage, which the campaign lacks for some or all of its programs: run it with \
+                 --coverage and an optimising GCC or Clang, let `firstbug distil` collect it, or give --lcov"
+            );
+            store.suite(stored)?
+        } else if suite::is_suite(path) {
+            suite::read(path, stored)?
+        } else {
+            ensure!(
+                !(needs.seconds || needs.faults || needs.coverage),
+                "{} is no campaign and has no tests.csv, so the tests' times are unknown: give a campaign or a suite folder",
+                path.display()
+            );
+            let files: Vec<_> = c_files(path)?.into_iter().map(|name| (path.join(&name), name)).collect();
+            of_files(&files, needs, features)?
+        };
+        if let Some(folder) = lcov {
+            coverage::read_tracefiles(folder, self.coverage.lcov_level.unwrap_or_default(), &mut suite)?;
+        }
+        if let Some(features) = features.filter(|_| needs.vectors) {
+            ensure_features(&suite, features)?;
+        }
+        if needs.texts {
+            suite.texts = self.texts(&suite)?;
+        }
+        Ok(suite)
+    }
+
+    /// For the edit distance. Their sizes say first whether it is worth fetching them.
+    pub fn texts(&self, suite: &Suite) -> Result<Vec<Vec<u8>>> {
+        if Store::exists(self.path) {
+            let store = Store::open(self.path)?;
+            let (setup, mut records) = (store.setup()?, store.records()?);
+            // The campaign may have gone on since the suite was read.
+            records.retain(|record| suite.tests.find(&record.origin.name()).is_some());
+            orders::ensure_affordable(
+                &records.iter().map(|record| record.bytes).collect::<Vec<_>>(),
+                &self.config.order,
+            )?;
+            let mut crew = Crew::start(&std::env::temp_dir(), self.config.jobs())?;
+            let generator = generate::reopen(&setup.config, &setup.identity, crew.lead())?;
+            return crew
+                .map(&records, |runner, record| Ok(generator.fetch(runner, &record.origin)?.unwrap_or_default().text));
+        }
+        let find = |name: &str| {
+            let places = [self.path.join(name), self.path.join(format!("{name}.c")), name.into()];
+            places.into_iter().find(|place| place.is_file()).with_context(|| {
+                format!(
+                    "iarp needs the programs' texts, and the test `{name}` names no file in {}",
+                    self.path.display()
+                )
+            })
+        };
+        let paths = suite.tests.iter().map(find).collect::<Result<Vec<_>>>()?;
+        let sizes = paths.iter().map(|path| Ok(path.metadata()?.len())).collect::<Result<Vec<_>>>()?;
+        orders::ensure_affordable(&sizes, &self.config.order)?;
+        paths.iter().map(|path| Ok(generate::read_program(path)?.text)).collect()
+    }
 }
 
 pub fn ensure_features(suite: &Suite, features: Features) -> Result<()> {
@@ -46,6 +122,7 @@ pub fn ensure_features(suite: &Suite, features: Features) -> Result<()> {
 /// From each file's path and its name as a test.
 pub fn of_files(files: &[(PathBuf, String)], needs: Needs, features: Option<Features>) -> Result<Suite> {
     let features = features.unwrap_or(Features::Plain);
+    // Each thread reads into one buffer, which stays in its cache.
     let read = |path: &Path, text: &mut Vec<u8>| {
         text.clear();
         let read = std::fs::File::open(path).and_then(|mut file| std::io::Read::read_to_end(&mut file, text));
@@ -61,10 +138,6 @@ pub fn of_files(files: &[(PathBuf, String)], needs: Needs, features: Option<Feat
             anyhow::Ok(())
         })?;
         suite.vectors = Vectors { values: Matrix::from_values(files.len(), columns.len(), values), columns };
-    }
-    if needs.texts {
-        suite.texts = vec![Vec::new(); files.len()];
-        files.iter().zip(&mut suite.texts).try_for_each(|((path, _), text)| read(path, text).map(drop))?;
     }
     Ok(suite)
 }

@@ -41,6 +41,7 @@ pub struct Config {
     pub limits: Limits,
     pub batches: Batches,
     pub order: OrderSettings,
+    pub coverage: CoverageSettings,
     /// The folder that relative paths in commands start from.
     #[serde(skip)]
     pub base: PathBuf,
@@ -125,6 +126,15 @@ impl Default for Batches {
     fn default() -> Self {
         Self { first: 2, largest: 256, whole_suite: false }
     }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct CoverageSettings {
+    /// Whether `run` collects optimiser events as it goes.
+    pub collect: bool,
+    /// From every optimising configuration, and not only from each compiler's highest level.
+    pub every_configuration: bool,
 }
 
 impl Config {

@@ -1,12 +1,12 @@
 //! Programs from a folder of C files.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use walkdir::{DirEntry, WalkDir};
 
-use super::{Fetched, Generator};
+use super::{Checksums, Fetched, Generator};
 use crate::model::{Origin, Program, counted};
 use crate::process::Runner;
 
@@ -17,6 +17,7 @@ pub struct Corpus {
     names: Vec<String>,
     /// Of the names and sizes.
     fingerprint: u64,
+    checksums: Checksums,
 }
 
 /// The `.c` files below a folder, by their paths within it, sorted. Hidden files and campaigns are passed over.
@@ -59,6 +60,23 @@ pub fn includes_csmith_header(program: &Program) -> bool {
         && !program.include.iter().any(|folder| folder.join("csmith.h").is_file())
 }
 
+/// Copies the headers that `text`, which is in `within`, finds in the include folders, and theirs in turn.
+pub fn copy_headers(text: &[u8], within: &Path, include: &[PathBuf], to: &Path) -> Result<()> {
+    for name in Program::included(text) {
+        let names = [within.join(name), name.into()];
+        let mut places = names.iter().flat_map(|name| include.iter().map(move |folder| (name, folder.join(name))));
+        let Some((name, from)) = places.find(|(_, from)| from.is_file()) else { continue };
+        let stays_inside = name.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+        if stays_inside && !to.join(name).exists() {
+            let header = std::fs::read(from)?;
+            std::fs::create_dir_all(to.join(name).with_file_name(""))?;
+            std::fs::write(to.join(name), &header)?;
+            copy_headers(&header, &name.with_file_name(""), include, to)?;
+        }
+    }
+    Ok(())
+}
+
 impl Corpus {
     pub fn open(folder: &Path) -> Result<Self> {
         let names = c_files(folder)?;
@@ -67,7 +85,12 @@ impl Corpus {
         for name in &names {
             hasher.update(format!("{name}\0{}\0", folder.join(name).metadata()?.len()).as_bytes());
         }
-        Ok(Self { folder: folder.canonicalize()?, names, fingerprint: hasher.digest() })
+        Ok(Self {
+            folder: folder.canonicalize()?,
+            names,
+            fingerprint: hasher.digest(),
+            checksums: Checksums::read(folder)?,
+        })
     }
 
     /// Judged by a spread of its files, to keep the start quick.
@@ -87,7 +110,8 @@ impl Generator for Corpus {
     }
 
     fn fetch(&self, _: &mut Runner, origin: &Origin) -> Result<Fetched> {
-        Ok(Ok(read_program(&self.folder.join(origin.name()))?))
+        let program = read_program(&self.folder.join(origin.name()))?;
+        Ok(Ok(Program { known: self.checksums.known(&origin.name(), &program.text), ..program }))
     }
 
     fn is_costly(&self) -> bool {

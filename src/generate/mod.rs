@@ -1,17 +1,19 @@
 //! Where programs come from. A new generator is one file and one arm in [`open`].
 
+mod checksums;
 mod corpus;
 mod csmith;
 
 use std::collections::BTreeMap;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use crate::config::Config;
 use crate::model::{Origin, Program};
 use crate::process::Runner;
 
-pub use corpus::{Corpus, c_files, includes_csmith_header, read_program};
+pub use checksums::{CHECKSUMS, Checksums};
+pub use corpus::{Corpus, c_files, copy_headers, includes_csmith_header, read_program};
 
 /// A program, or why there is none.
 pub type Fetched = Result<Program, String>;
@@ -38,4 +40,17 @@ pub fn open(config: &Config, runner: &mut Runner) -> Result<Box<dyn Generator>> 
         Some(folder) => Box::new(Corpus::open(folder)?),
         None => Box::new(csmith::Csmith::open(config, runner)?),
     })
+}
+
+/// The generator of a stored campaign, if it still gives the same programs.
+pub fn reopen(config: &Config, identity: &BTreeMap<String, String>, runner: &mut Runner) -> Result<Box<dyn Generator>> {
+    let generator = open(config, runner)?;
+    for (name, now) in generator.identity() {
+        let earlier = identity.get(&name).unwrap_or(&now);
+        ensure!(
+            *earlier == now,
+            "cannot get the campaign's programs again ({name}: was {earlier}; now {now}): restore that"
+        );
+    }
+    Ok(generator)
 }

@@ -1,5 +1,7 @@
-//! Scores an order: APFD, APFDc and the time to each fault.
+//! Scores an order: APFD, APFDc and the time to each fault, and the statistics to compare scores by.
 
 mod score;
+mod statistics;
 
 pub use score::{Detection, Score, detections, expected_random_apfd, score};
+pub use statistics::{TTest, deviation, five_numbers, mean, paired_greater, welch};

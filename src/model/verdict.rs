@@ -87,6 +87,10 @@ impl Signature {
 pub struct Step(pub usize, pub String, pub [u64; 3]);
 
 impl Step {
+    pub fn built(&self) -> bool {
+        ["compiled", "ran", "run-crash", "run-hang"].contains(&self.1.as_str())
+    }
+
     pub fn cpu(&self) -> std::time::Duration {
         std::time::Duration::from_micros(self.2.iter().sum())
     }

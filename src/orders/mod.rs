@@ -2,9 +2,15 @@
 //! live campaign and a replay. A new order is one file and one line in [`ORDERS`].
 
 mod baselines;
+mod cover;
+mod cuckoo;
+mod genetic;
+mod greedy;
+mod iarp;
 mod space;
 mod tb_ar;
 mod tb_g;
+mod tb_s;
 
 use std::time::{Duration, Instant};
 
@@ -14,12 +20,23 @@ use crate::config::{BudgetRule, Distance, OrderSettings};
 use crate::model::{Rng, Suite, spoken};
 use crate::suite::Needs;
 
+pub use cover::{Gain, Selections, one_round};
+pub use iarp::ensure_affordable;
+
 pub const ORDERS: &[Order] = &[
     Order::new("tb-g", Needs::VECTORS, tb_g::order).without_draws(),
     Order::new("tb-ar", Needs::VECTORS, tb_ar::order),
+    Order::new("tb-s", Needs::VECTORS, tb_s::order),
+    Order::new("iarp", Needs::TEXTS, iarp::order),
     Order::new("random", Needs::NOTHING, baselines::random),
     Order::new("original", Needs::NOTHING, baselines::original).without_draws(),
     Order::new("reverse", Needs::NOTHING, baselines::reverse).without_draws(),
+    Order::new("cuckoo", Needs::COVERAGE, cuckoo::order),
+    Order::new("genetic", Needs::COVERAGE, genetic::order),
+    Order::new("total", Needs::COVERAGE, greedy::total),
+    Order::new("additional", Needs::COVERAGE, greedy::additional),
+    Order::new("per-second", Needs::COVERAGE, greedy::per_second).without_draws(),
+    Order::new("fault-aware", Needs::OUTCOMES, greedy::fault_aware).without_draws(),
 ];
 
 pub struct Order {
@@ -36,6 +53,8 @@ pub struct Task<'a> {
     pub settings: &'a OrderSettings,
     pub budget: Option<Duration>,
     pub rng: Rng,
+    /// Shared between requests on the same suite.
+    pub selections: Option<&'a Selections>,
     /// Told how many tests have their place, now and then.
     pub progress: &'a (dyn Fn(usize) + Sync),
     /// The wall time of each step.
@@ -46,7 +65,16 @@ pub struct Task<'a> {
 
 impl<'a> Task<'a> {
     pub fn new(suite: &'a Suite, settings: &'a OrderSettings, rng: Rng) -> Self {
-        Self { suite, settings, budget: None, rng, progress: &|_| {}, steps: Vec::new(), notes: Vec::new() }
+        Self {
+            suite,
+            settings,
+            budget: None,
+            rng,
+            selections: None,
+            progress: &|_| {},
+            steps: Vec::new(),
+            notes: Vec::new(),
+        }
     }
 
     fn step<Done>(&mut self, name: &'static str, work: impl FnOnce(&mut Self) -> Done) -> Done {
@@ -57,12 +85,16 @@ impl<'a> Task<'a> {
     }
 }
 
+pub fn named(name: &str) -> Result<&'static Order> {
+    ORDERS.iter().find(|order| order.name.eq_ignore_ascii_case(name)).with_context(|| {
+        let names: Vec<&str> = ORDERS.iter().map(|order| order.name).collect();
+        format!("there is no order `{name}`: choose one of {}", names.join(", "))
+    })
+}
+
 /// The order that the settings name, if it can work with them.
 pub fn chosen(settings: &OrderSettings) -> Result<&'static Order> {
-    let order = ORDERS.iter().find(|order| order.name.eq_ignore_ascii_case(&settings.by)).with_context(|| {
-        let names: Vec<&str> = ORDERS.iter().map(|order| order.name).collect();
-        format!("there is no order `{}`: choose one of {}", settings.by, names.join(", "))
-    })?;
+    let order = named(&settings.by)?;
     ensure!(
         order.name != "tb-g" || settings.distance != Distance::Cosine,
         "tb-g measures from the origin, which has no angle: use --distance manhattan or euclidean, not cosine"

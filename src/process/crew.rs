@@ -18,6 +18,10 @@ impl Crew {
         &mut self.0[0]
     }
 
+    pub fn size(&self) -> usize {
+        self.0.len()
+    }
+
     pub fn spent(&self) -> std::time::Duration {
         self.0.iter().map(Runner::spent).sum()
     }

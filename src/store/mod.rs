@@ -1,5 +1,6 @@
 //! A campaign on disk: one SQLite file in a folder that one writer holds at a time.
 
+mod coverage;
 mod folder;
 mod journal;
 mod replay;
@@ -15,10 +16,12 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::config::Config;
+use crate::model::Verdict;
 use crate::toolchain::Toolchain;
 
 pub use folder::{Folder, is_campaign_folder};
 pub use journal::{Generated, Queued, Tested};
+pub use replay::Record;
 pub use status::{Bug, Status};
 
 const DATABASE: &str = "campaign.db";
@@ -78,6 +81,11 @@ fn micros(time: Duration) -> i64 {
 
 fn time_at(row: &rusqlite::Row<'_>, column: usize) -> Result<Duration> {
     Ok(Duration::from_micros(row.get(column)?))
+}
+
+fn verdict_at(row: &rusqlite::Row<'_>, column: usize) -> Result<Verdict> {
+    let name = row.get_ref(column)?.as_str()?;
+    Verdict::ALL.into_iter().find(|verdict| verdict.name() == name).context("the campaign's database is damaged")
 }
 
 impl Store {
@@ -190,6 +198,13 @@ impl Store {
 
     pub fn clock(&self) -> Result<Clock> {
         Ok(self.get("clock")?.unwrap_or_default())
+    }
+
+    /// Adds time that was spent outside `run`.
+    pub fn charge(&self, add: impl FnOnce(&mut Clock)) -> Result<()> {
+        let mut clock = self.clock()?;
+        add(&mut clock);
+        self.set_clock(&clock)
     }
 
     pub fn set_clock(&self, clock: &Clock) -> Result<()> {

@@ -1,12 +1,42 @@
 //! A campaign as a suite, for scoring, replaying and exporting.
 
+use std::time::Duration;
+
 use anyhow::{Context, Result};
 
-use super::{Store, from_json, time_at};
-use crate::model::{Incidence, Matrix, Names, Origin, Suite, Vectors};
+use super::{Store, from_json, time_at, verdict_at};
+use crate::model::{Behaviour, Incidence, Matrix, Names, Origin, Step, Suite, Vectors, Verdict};
 use crate::suite::Needs;
 
+/// One program with a verdict.
+pub struct Record {
+    pub position: u64,
+    pub origin: Origin,
+    pub bytes: u64,
+    pub verdict: Verdict,
+    pub steps: Vec<Step>,
+    pub confirming: Duration,
+    pub known: Option<Behaviour>,
+}
+
 impl Store {
+    /// In the order that they ran.
+    pub fn records(&self) -> Result<Vec<Record>> {
+        let query = "SELECT position, origin, bytes, verdict, steps, confirming, coalesce(known, 'null')
+                     FROM results JOIN programs ON id = program ORDER BY position";
+        self.rows(query, [], |row| {
+            Ok(Record {
+                position: row.get(0)?,
+                origin: from_json(row, 1)?,
+                bytes: row.get(2)?,
+                verdict: verdict_at(row, 3)?,
+                steps: from_json(row, 4)?,
+                confirming: time_at(row, 5)?,
+                known: from_json(row, 6)?,
+            })
+        })
+    }
+
     /// The programs with a verdict, in the order that they ran. Texts are not stored, and so not filled in.
     pub fn suite(&self, needs: Needs) -> Result<Suite> {
         self.consistently(|| {
@@ -14,13 +44,15 @@ impl Store {
             let columns = self.setup()?.columns;
             let mut values = Matrix::new(columns.len());
             let mut positions: Vec<u64> = Vec::new();
-            let query = "SELECT position, origin, testing, iif(?, vector, NULL)
+            let query = "SELECT position, origin, testing, iif(?, vector, NULL), counting, enriching
                          FROM results JOIN programs ON id = program ORDER BY position";
             self.each_row(query, [needs.vectors], |row| {
                 positions.push(row.get(0)?);
                 suite.tests.insert(&from_json::<Origin>(row, 1)?.name());
                 suite.seconds.push(time_at(row, 2)?);
                 if needs.vectors {
+                    suite.vectorising =
+                        [suite.vectorising[0] + time_at(row, 4)?, suite.vectorising[1] + time_at(row, 5)?];
                     values.push(from_json::<Vec<u32>>(row, 3)?.into_iter().map(|count| count as f32));
                 }
                 Ok(())
@@ -36,6 +68,9 @@ impl Store {
                 })?;
                 suite.severities = vec![1.0; bugs.len()];
                 suite.faults = Incidence::new(bugs, positions.len(), pairs);
+            }
+            if needs.coverage && self.has_coverage()? {
+                self.fill_in_coverage(&mut suite)?;
             }
             Ok(suite)
         })

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::Serialize;
 
-use super::{Store, from_json, time_at};
+use super::{Store, from_json, time_at, verdict_at};
 use crate::model::Verdict;
 
 #[derive(Debug, Serialize)]
@@ -37,11 +37,6 @@ pub struct Bug {
     pub first_cpu_seconds: f64,
     /// The share of the tries at its programs in which it showed.
     pub rate: f64,
-}
-
-fn verdict_at(row: &rusqlite::Row<'_>, column: usize) -> Result<Verdict> {
-    let name = row.get_ref(column)?.as_str()?;
-    Verdict::ALL.into_iter().find(|verdict| verdict.name() == name).context("the campaign's database is damaged")
 }
 
 impl Store {

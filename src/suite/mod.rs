@@ -21,6 +21,7 @@ pub struct Needs {
 impl Needs {
     pub const NOTHING: Self = Self { seconds: false, faults: false, coverage: false, vectors: false, texts: false };
     pub const VECTORS: Self = Self { vectors: true, ..Self::NOTHING };
+    pub const TEXTS: Self = Self { texts: true, ..Self::NOTHING };
     pub const COVERAGE: Self = Self { seconds: true, coverage: true, ..Self::NOTHING };
     pub const OUTCOMES: Self = Self { seconds: true, faults: true, ..Self::NOTHING };
 

@@ -15,6 +15,7 @@ pub fn is_suite(folder: &Path) -> bool {
     ["tests.csv", "vectors.csv", "faults.csv", "coverage.csv"].iter().any(|file| folder.join(file).exists())
 }
 
+/// Texts are no part of a suite folder, and are not filled in.
 pub fn read(folder: &Path, needs: Needs) -> Result<Suite> {
     let open = |file: &str, required: &[&str], cure: &str| {
         ensure!(folder.join(file).exists(), "{} has no {file}: {cure}", folder.display());
@@ -37,19 +38,6 @@ pub fn read(folder: &Path, needs: Needs) -> Result<Suite> {
     if needs.coverage {
         let table = open("coverage.csv", &["unit"], "this order needs coverage; add one with the columns test,unit")?;
         suite.coverage = read_incidence(&table, "unit", &suite.tests, |_, _| Ok(()))?;
-    }
-    if needs.texts {
-        let text = |name: &str| {
-            let places = [folder.join(name), folder.join(format!("{name}.c")), name.into()];
-            let path = places.iter().find(|place| place.is_file()).with_context(|| {
-                format!(
-                    "this order needs the programs' texts, and the test `{name}` names no file in {}",
-                    folder.display()
-                )
-            })?;
-            std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))
-        };
-        suite.texts = suite.tests.iter().map(text).collect::<Result<_>>()?;
     }
     Ok(suite)
 }

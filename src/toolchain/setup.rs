@@ -1,12 +1,13 @@
 //! Builds a [`Toolchain`] from the settings: probes everything, groups by ABI and adds the references.
 
+use std::collections::HashSet;
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Configuration, Group, Prober, Toolchain, discover, resolve};
+use super::{Configuration, Group, Prober, Toolchain, discover, resolve, shell_words};
 use crate::config::{Compiler, Config, DEFAULT_LEVELS};
-use crate::process::{Cancelled, Crew};
+use crate::process::{Cancelled, Crew, Runner};
 
 const MOST_CONFIGURATIONS: usize = 1000;
 const INSTALL: &str = "install GCC and Clang (apt install gcc clang)";
@@ -84,6 +85,22 @@ impl Toolchain {
         })?;
         toolchain.form_groups();
         Ok(toolchain)
+    }
+
+    /// For a toolchain that was stored: fails if a compiler has gone or changed since.
+    pub fn ensure_unchanged(&self, runner: &mut Runner) -> Result<()> {
+        let prober = Prober { csmith_include: None, linker: None, memory: self.limits.memory() };
+        let mut asked = HashSet::new();
+        for stored in self.configurations.iter().filter(|one| asked.insert((&one.argv[0], &one.version))) {
+            let now = prober.identify(runner, &Compiler::new(&shell_words(&stored.argv)))?.version;
+            ensure!(
+                now == stored.version,
+                "`{}` was {} in the campaign, and is now {now}: restore it",
+                stored.label,
+                stored.version
+            );
+        }
+        Ok(())
     }
 
     fn form_groups(&mut self) {

@@ -2,13 +2,13 @@
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
-use std::path::{Component, Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result};
 
 use super::script;
 use crate::execute::Subject;
-use crate::model::Program;
+use crate::generate::copy_headers;
 use crate::oracle::{Evidence, Finding};
 use crate::toolchain::SOURCE;
 
@@ -61,23 +61,6 @@ impl Exhibit<'_> {
         }
         log
     }
-}
-
-/// Copies the headers that `text`, which is in `within`, finds in the include folders, and theirs in turn.
-fn copy_headers(text: &[u8], within: &Path, include: &[PathBuf], to: &Path) -> Result<()> {
-    for name in Program::included(text) {
-        let names = [within.join(name), name.into()];
-        let mut places = names.iter().flat_map(|name| include.iter().map(move |folder| (name, folder.join(name))));
-        let Some((name, from)) = places.find(|(_, from)| from.is_file()) else { continue };
-        let stays_inside = name.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
-        if stays_inside && !to.join(name).exists() {
-            let header = fs::read(from)?;
-            fs::create_dir_all(to.join(name).with_file_name(""))?;
-            fs::write(to.join(name), &header)?;
-            copy_headers(&header, &name.with_file_name(""), include, to)?;
-        }
-    }
-    Ok(())
 }
 
 /// Keeps a program in `folder` under its position, while there are fewer than `most`.

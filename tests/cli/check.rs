@@ -43,9 +43,21 @@ fn each_real_fault_gets_its_verdict_and_its_compiler() {
 fn a_faulty_program_is_never_a_bug() {
     let flags = "--cc 'gcc -O0' --cc 'gcc -O2' --cc 'clang -O0' --set limits.run=200ms";
     for (body, verdict, reason) in [
-        ("volatile int big = 2147483647; int x = big; printf(\"%d\", x + 1 > x); printf(\"%d\", x * 2 / 2);", "inconclusive", ""),
-        ("int a[4] = {1, 2, 3, 4}, b[4] = {5, 6, 7, 8}; volatile int i = 5; printf(\"%d %d\", a[i], b[i]);", "inconclusive", ""),
-        ("int unset[8]; volatile int i = 3; printf(\"%d\", unset[i] ^ unset[i + 2] ^ unset[0] ^ unset[6]);", "inconclusive", ""),
+        (
+            "volatile int big = 2147483647; int x = big; printf(\"%d\", x + 1 > x); printf(\"%d\", x * 2 / 2);",
+            "inconclusive",
+            "",
+        ),
+        (
+            "int a[4] = {1, 2, 3, 4}, b[4] = {5, 6, 7, 8}; volatile int i = 5; printf(\"%d %d\", a[i], b[i]);",
+            "inconclusive",
+            "",
+        ),
+        (
+            "int unset[8]; volatile int i = 3; printf(\"%d\", unset[i] ^ unset[i + 2] ^ unset[0] ^ unset[6]);",
+            "inconclusive",
+            "",
+        ),
         ("int i = 1; i = i++ + ++i; printf(\"%d %d\", i++, i++);", "inconclusive", ""),
         ("printf(\"%d %d\", putchar('a'), putchar('b'));", "inconclusive", "unspecified"),
         ("int local; printf(\"%p\", (void *)&local);", "inconclusive", "varies"),
@@ -57,7 +69,11 @@ fn a_faulty_program_is_never_a_bug() {
         ("\n#error internal compiler error: in fold, at x.c:1\n", "skipped", "no compiler accepts it"),
         ("puts(__DATE__ __FILE__ + 11); return 3;", "pass", ""),
     ] {
-        is_no_bug(check(&Sandbox::new(), &format!("#include <stdio.h>\nint main(void) {{ {body} }}\n"), flags), verdict, reason);
+        is_no_bug(
+            check(&Sandbox::new(), &format!("#include <stdio.h>\nint main(void) {{ {body} }}\n"), flags),
+            verdict,
+            reason,
+        );
     }
 }
 
@@ -71,9 +87,15 @@ fn overflow_that_only_one_optimiser_exploits_is_caught_by_the_sanitizers() {
 
 #[test]
 fn what_the_flags_may_change_is_no_bug() {
-    let program = "#include <stdio.h>\n#ifndef N\n#define N 1\n#endif\nint main(void) { printf(\"%d %d\", (char)200, N); }";
-    is_no_bug(check(&Sandbox::new(), program, "--cc 'gcc -O2' --cc 'gcc -O2 -funsigned-char' --cc 'clang -O2 -DN=2'"), "pass", "");
-    let program = "#include <stdio.h>\nvolatile double v = 1e20;\nint main(void) { double b = v; printf(\"%g\", (b + 1) - b); }";
+    let program =
+        "#include <stdio.h>\n#ifndef N\n#define N 1\n#endif\nint main(void) { printf(\"%d %d\", (char)200, N); }";
+    is_no_bug(
+        check(&Sandbox::new(), program, "--cc 'gcc -O2' --cc 'gcc -O2 -funsigned-char' --cc 'clang -O2 -DN=2'"),
+        "pass",
+        "",
+    );
+    let program =
+        "#include <stdio.h>\nvolatile double v = 1e20;\nint main(void) { double b = v; printf(\"%g\", (b + 1) - b); }";
     is_no_bug(check(&Sandbox::new(), program, "--cc 'gcc -O2 -ffast-math'"), "inconclusive", "floating-point");
     let program = "int main(void) { long *p; int x; p = &x; return 0; }";
     is_no_bug(check(&Sandbox::new(), program, "--cc 'clang-19 -Werror'"), "pass", "");
@@ -86,14 +108,20 @@ fn cross_compilers_run_under_their_emulator() {
     let flags = format!("--config {}", project("configs/cross-qemu.toml"));
     let result = check(&Sandbox::new(), &fault("gcc-multiply-into-unsigned-max"), &flags);
     assert_eq!(result["failing"], json!(["aarch64-linux-gnu-gcc -O2"]), "{result}");
-    Sandbox::new().write("p.c", HELLO).firstbug("check p.c --cc aarch64-linux-gnu-gcc").refuses(&["emulator", "--compile-only"]);
+    Sandbox::new()
+        .write("p.c", HELLO)
+        .firstbug("check p.c --cc aarch64-linux-gnu-gcc")
+        .refuses(&["emulator", "--compile-only"]);
 }
 
 #[test]
 fn a_compiler_that_is_wrong_unoptimised_is_blamed_by_the_others() {
     let sandbox = Sandbox::new();
     sandbox.faulty_compiler("sed -i 's/= 1/= 2/' program.c");
-    assert_eq!(check(&sandbox, &triggering(), "--cc './faulty -O0' --cc 'clang -O0'")["failing"], json!(["./faulty -O0"]));
+    assert_eq!(
+        check(&sandbox, &triggering(), "--cc './faulty -O0' --cc 'clang -O0'")["failing"],
+        json!(["./faulty -O0"])
+    );
 }
 
 #[test]
@@ -101,7 +129,11 @@ fn a_failure_must_show_again_and_keeps_its_rate() {
     let every = |period: u32| {
         let sandbox = Sandbox::new();
         let count = r#"n=$(cat "$here/n" 2>/dev/null || echo 0); echo $((n + 1)) >"$here/n""#;
-        check(sandbox.faulty_compiler(&format!("{count}; [ $((n % {period})) = 0 ] && kill -SEGV $$")), &triggering(), "--cc ./faulty")
+        check(
+            sandbox.faulty_compiler(&format!("{count}; [ $((n % {period})) = 0 ] && kill -SEGV $$")),
+            &triggering(),
+            "--cc ./faulty",
+        )
     };
     is_no_bug(every(100), "inconclusive", "did not show again");
     let sometimes = every(2);
@@ -132,5 +164,9 @@ fn a_bad_set_up_is_an_error_and_no_bug() {
     sandbox.firstbug("check p.c --cc no-such-cc").refuses(&["no-such-cc", "install it"]);
     sandbox.firstbug("check p.c --cc 'gcc -o x'").refuses(&["leave out -o"]);
     sandbox.firstbug("check missing.c").refuses(&["missing.c"]);
-    sandbox.write("firstbug.toml", "[limits]\ncompyle = '5s'\n").firstbug("check p.c").refuses(&["firstbug.toml", "line 2", "compyle"]);
+    sandbox.write("firstbug.toml", "[limits]\ncompyle = '5s'\n").firstbug("check p.c").refuses(&[
+        "firstbug.toml",
+        "line 2",
+        "compyle",
+    ]);
 }

@@ -1,6 +1,8 @@
 //! Drives the built binary with the real Csmith, GCC and Clang. One module for each command.
 
 mod check;
+mod compare;
+mod distil;
 mod export;
 mod init;
 mod order;

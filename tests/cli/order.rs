@@ -1,7 +1,13 @@
 use crate::sandbox::{Sandbox, project};
 
-const VECTOR_ORDERS: [&str; 6] =
-    ["tb-g", "tb-ar", "tb-s", "tb-ar --no-pca --distance cosine", "tb-s --distance cosine", "tb-ar --distance euclidean"];
+const VECTOR_ORDERS: [&str; 6] = [
+    "tb-g",
+    "tb-ar",
+    "tb-s",
+    "tb-ar --no-pca --distance cosine",
+    "tb-s --distance cosine",
+    "tb-ar --distance euclidean",
+];
 
 fn five_tests(flags: &str) -> crate::sandbox::Ran {
     Sandbox::new().firstbug(&format!("order {} {flags}", project("tests/suites/five-tests")))
@@ -21,7 +27,10 @@ fn none_one_and_identical_tests_are_all_ordered() {
     let sandbox = Sandbox::new();
     for (rows, expected) in [("", &[][..]), ("a,1,2\n", &["a"]), ("a,0,0\nb,0,0\nc,0,0\n", &["a", "b", "c"])] {
         for order in VECTOR_ORDERS {
-            let ran = sandbox.write("s/vectors.csv", format!("test,x,y\n{rows}")).firstbug(&format!("order s --by {order}")).exits(0);
+            let ran = sandbox
+                .write("s/vectors.csv", format!("test,x,y\n{rows}"))
+                .firstbug(&format!("order s --by {order}"))
+                .exits(0);
             let mut names = ran.lines();
             names.sort_unstable();
             assert_eq!(names, expected, "{order}");
@@ -36,7 +45,10 @@ fn a_seed_fixes_the_order_for_any_jobs() {
     sandbox.write("s/vectors.csv", format!("test,x,y,z\n{rows}"));
     for order in VECTOR_ORDERS[1..].iter().chain(&["random"]) {
         let with = |flags: &str| sandbox.firstbug(&format!("order s --by {order} {flags}")).exits(0).stdout;
-        assert!(with("--rng-seed 1 -j 1") == with("--rng-seed 1 -j 3") && with("--rng-seed 1") != with("--rng-seed 2"), "{order}");
+        assert!(
+            with("--rng-seed 1 -j 1") == with("--rng-seed 1 -j 3") && with("--rng-seed 1") != with("--rng-seed 2"),
+            "{order}"
+        );
     }
 }
 
@@ -45,14 +57,21 @@ fn bad_vectors_are_named() {
     let sandbox = Sandbox::new();
     sandbox.write("s/vectors.csv", "test,x,y\na,1,2\nb,1\n").firstbug("order s").refuses(&["vectors.csv, line 3"]);
     sandbox.write("s/vectors.csv", "test,x\na,1\nb,inf\n").firstbug("order s").refuses(&["vectors.csv, line 3", "inf"]);
-    sandbox.write("s/tests.csv", "test\na\nb\n").write("s/vectors.csv", "test,x\na,1\n").firstbug("order s").refuses(&["no row", "`b`"]);
+    sandbox
+        .write("s/tests.csv", "test\na\nb\n")
+        .write("s/vectors.csv", "test,x\na,1\n")
+        .firstbug("order s")
+        .refuses(&["no row", "`b`"]);
     five_tests("--by tb-ar").refuses(&["no vectors.csv"]);
 }
 
 #[test]
 fn iarp_reads_the_texts_and_refuses_what_would_take_too_long() {
     let sandbox = Sandbox::new();
-    sandbox.write("in/a.c", "int a = 1;").write("in/b.c", "int b = 1;").write("in/c.c", "struct quite { char different; };");
+    sandbox
+        .write("in/a.c", "int a = 1;")
+        .write("in/b.c", "int b = 1;")
+        .write("in/c.c", "struct quite { char different; };");
     for seed in 0..4 {
         let ran = sandbox.firstbug(&format!("order in --by iarp --rng-seed {seed}")).exits(0);
         assert!(ran.lines().len() == 3 && ran.lines()[2] != "c.c");
@@ -79,8 +98,14 @@ fn coverage_orders_follow_the_papers_example() {
     let ran = five_tests("--by cuckoo --budget 13m");
     let mut chosen = ran.lines();
     chosen.sort_unstable();
-    assert!(chosen == ["T1", "T5"] && ran.stderr.contains("9 of 10 units") && ran.stderr.contains("proven best"), "{ran:?}");
-    Sandbox::new().write("s/tests.csv", "test,seconds\na,1\n").firstbug("order s --by cuckoo").refuses(&["coverage.csv"]);
+    assert!(
+        chosen == ["T1", "T5"] && ran.stderr.contains("9 of 10 units") && ran.stderr.contains("proven best"),
+        "{ran:?}"
+    );
+    Sandbox::new()
+        .write("s/tests.csv", "test,seconds\na,1\n")
+        .firstbug("order s --by cuckoo")
+        .refuses(&["coverage.csv"]);
 }
 
 #[test]

@@ -23,8 +23,12 @@ fn each_row_of_the_proving_ground_is_one_bug() {
     sandbox.firstbug("export out suite").exits(0);
     let faults = sandbox.read("suite/faults.csv");
     let status = sandbox.status("out");
-    let bugs: BTreeMap<_, _> =
-        status["bugs"].as_array().unwrap().iter().map(|bug| (bug["title"].as_str().unwrap(), bug["id"].as_str().unwrap())).collect();
+    let bugs: BTreeMap<_, _> = status["bugs"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|bug| (bug["title"].as_str().unwrap(), bug["id"].as_str().unwrap()))
+        .collect();
     let rows = [
         ("tcc: rejects valid code: ',' expected", &[4, 8][..]),
         ("clang: Unsupported expression in static initializer on nvptx64", &[2, 4, 16]),
@@ -50,7 +54,10 @@ fn first_bug_stops_there_and_its_script_tells_whether_the_bug_is_still_there() {
         sandbox.write(&format!("corpus/{name}.c"), HELLO);
     }
     let program = format!("#include \"sub/own.h\"\n{}", fault("gcc-multiply-into-unsigned-max"));
-    sandbox.write("corpus/c.c", program).write("corpus/sub/own.h", "#include \"more.h\"\n").write("corpus/sub/more.h", "");
+    sandbox
+        .write("corpus/c.c", program)
+        .write("corpus/sub/own.h", "#include \"more.h\"\n")
+        .write("corpus/sub/more.h", "");
     let run = "run out --corpus corpus --by original --cc 'gcc -O2' --first-bug -j 1";
     for _ in 0..2 {
         sandbox.firstbug(run).exits(1);
@@ -85,13 +92,18 @@ fn count_and_time_hold_over_all_runs() {
         sandbox.firstbug(&format!("run out {SMALL} --cc gcc --compile-only {flags}")).exits(0);
         sandbox.status("out")["programs"].as_u64().unwrap()
     };
-    assert_eq!([programs("--count 3"), programs("--count 3 -j 1"), programs("--count 7"), programs("--time 1ms")], [3, 3, 7, 7]);
+    assert_eq!(
+        [programs("--count 3"), programs("--count 3 -j 1"), programs("--count 7"), programs("--time 1ms")],
+        [3, 3, 7, 7]
+    );
 }
 
 #[test]
 fn a_changed_campaign_is_not_resumed() {
     let sandbox = Sandbox::new();
-    let compiler = |version: &str| sandbox.script("cc", &format!("[ \"$1\" = --version ] && exec echo 'gcc (GCC) {version}'\nexec gcc \"$@\""));
+    let compiler = |version: &str| {
+        sandbox.script("cc", &format!("[ \"$1\" = --version ] && exec echo 'gcc (GCC) {version}'\nexec gcc \"$@\""))
+    };
     let run = |flags: &str| sandbox.firstbug(&format!("run out --seeds 1-2 {SMALL} --cc ./cc {flags}"));
     compiler("12.1.0");
     run("--count 1").exits(0);
@@ -122,6 +134,8 @@ fn a_bad_start_names_its_cause_and_leaves_nothing() {
 fn a_generator_that_fails_skips_its_program() {
     let sandbox = Sandbox::new();
     sandbox.script("generator", "[ \"$2\" = 3 ] && kill -ABRT $$\nexec csmith \"$@\"");
-    sandbox.firstbug(&format!("run out --seeds 2-4 {SMALL} --cc gcc --compile-only --set csmith.path=./generator")).exits(0);
+    sandbox
+        .firstbug(&format!("run out --seeds 2-4 {SMALL} --cc gcc --compile-only --set csmith.path=./generator"))
+        .exits(0);
     assert_eq!(sandbox.status("out")["reasons"], json!({"skipped": {"the generator failed: SIGABRT": 1}}));
 }

@@ -38,7 +38,12 @@ fn kills_at_random_moments_lose_and_double_nothing() {
         let status = sandbox.firstbug(&run(folder)).status;
         sandbox.firstbug(&format!("export {folder} {folder}.suite")).exits(0);
         let file = |name: &str| format!("{folder}.suite/{name}.csv");
-        (status, sandbox.first_column(&file("tests")), sandbox.read(file("faults")), sandbox.status(folder)["verdicts"].clone())
+        (
+            status,
+            sandbox.first_column(&file("tests")),
+            sandbox.read(file("faults")),
+            sandbox.status(folder)["verdicts"].clone(),
+        )
     };
     let killed = outcome("killed");
     assert_eq!((killed.1.len(), &killed), (40, &outcome("calm")));
@@ -65,7 +70,9 @@ fn a_signal_ends_a_busy_compiler_and_its_children_without_a_verdict() {
 #[test]
 fn a_full_disk_stops_the_campaign_and_it_resumes() {
     let sandbox = Sandbox::new();
-    sandbox.faulty_compiler("echo 'program.c:9:1: fatal error: error writing to x.s: No space left on device' >&2; exit 1");
+    sandbox.faulty_compiler(
+        "echo 'program.c:9:1: fatal error: error writing to x.s: No space left on device' >&2; exit 1",
+    );
     sandbox.write("corpus/a.c", HELLO).write("corpus/b.c", format!("// TRIGGER\n{HELLO}"));
     let run = "run out --corpus corpus --by original --cc ./faulty -j 1";
     sandbox.firstbug(run).refuses(&["disk is full", "resumes"]);

@@ -136,7 +136,8 @@ impl Sandbox {
 
     /// Processes whose working folder is in here.
     pub fn processes(&self) -> usize {
-        let folders = fs::read_dir("/proc").unwrap().flatten().filter_map(|entry| fs::read_link(entry.path().join("cwd")).ok());
+        let folders =
+            fs::read_dir("/proc").unwrap().flatten().filter_map(|entry| fs::read_link(entry.path().join("cwd")).ok());
         folders.filter(|folder| folder.starts_with(self.0.path())).count()
     }
 

@@ -12,7 +12,10 @@ fn the_papers_example_scores_as_printed() {
         sandbox.write("order.txt", order).firstbug(&format!("score {suite} --order order.txt --json"))
     };
     let result = score("\u{feff}T4\r\nT5\r\n\r\nT3 \r\n").exits(0).json();
-    assert!((result["apfd"].as_f64().unwrap() - 0.56).abs() < 1e-9 && (result["apfdc"].as_f64().unwrap() - 0.595).abs() < 1e-3);
+    assert!(
+        (result["apfd"].as_f64().unwrap() - 0.56).abs() < 1e-9
+            && (result["apfdc"].as_f64().unwrap() - 0.595).abs() < 1e-3
+    );
     assert_eq!((&result["detected"], &result["first_bug_seconds"]), (&json!(8), &json!(240.0)));
     score("T4\nT9\n").refuses(&["order.txt, line 2", "T9"]);
     score("T4\n\nT4\n").refuses(&["order.txt, line 3", "twice"]);
@@ -29,7 +32,12 @@ fn files_as_spreadsheets_save_them_give_the_clean_result() {
         utf16("\u{feff}test\tseconds\r\na\t4.5\r\nb\t0.5\r\n"),
     ] {
         let sandbox = Sandbox::new();
-        let result = sandbox.write("s/tests.csv", &tests).write("s/faults.csv", FAULTS).firstbug("score s --json").exits(0).json();
+        let result = sandbox
+            .write("s/tests.csv", &tests)
+            .write("s/faults.csv", FAULTS)
+            .firstbug("score s --json")
+            .exits(0)
+            .json();
         assert_eq!((&result["apfdc"], &result["first_bug_seconds"]), (&json!(0.05), &json!(5.0)));
     }
 }
@@ -54,7 +62,9 @@ fn a_bad_row_is_named_by_file_and_line() {
 #[test]
 fn severities_weigh_and_no_fault_is_undefined() {
     let sandbox = Sandbox::new();
-    sandbox.write("s/tests.csv", "test,seconds\na,1\nb,1\n").write("s/faults.csv", "test,fault,severity\na,F,3\nb,G,\n");
+    sandbox
+        .write("s/tests.csv", "test,seconds\na,1\nb,1\n")
+        .write("s/faults.csv", "test,fault,severity\na,F,3\nb,G,\n");
     assert_eq!(sandbox.firstbug("score s --json").json()["apfdc"], 0.625);
     sandbox.write("s/faults.csv", "test,fault\n");
     assert!(sandbox.firstbug("score s --json").exits(0).json()["apfd"].is_null());

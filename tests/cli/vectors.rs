@@ -3,10 +3,17 @@ use crate::sandbox::Sandbox;
 #[test]
 fn any_file_gets_a_row_that_order_can_read() {
     let sandbox = Sandbox::new();
-    sandbox.write("in/a.c", "for (;;) x >>= 1; /* for */").write("in/deep/empty.c", "").write("junk.bin", b"\xff\x00for \x80\"if");
+    sandbox
+        .write("in/a.c", "for (;;) x >>= 1; /* for */")
+        .write("in/deep/empty.c", "")
+        .write("junk.bin", b"\xff\x00for \x80\"if");
     let ran = sandbox.firstbug("vectors in junk.bin in/a.c").exits(0);
-    let rows: Vec<csv::StringRecord> =
-        csv::ReaderBuilder::new().has_headers(false).from_reader(ran.stdout.as_bytes()).records().map(Result::unwrap).collect();
+    let rows: Vec<csv::StringRecord> = csv::ReaderBuilder::new()
+        .has_headers(false)
+        .from_reader(ran.stdout.as_bytes())
+        .records()
+        .map(Result::unwrap)
+        .collect();
     let column = |name: &str| {
         let place = rows[0].iter().position(|cell| cell == name).unwrap();
         rows[1..].iter().map(|row| &row[place]).collect::<Vec<_>>()

@@ -60,3 +60,41 @@ fn leading_axes(covariance: DMatrix<f64>, share: f64) -> DMatrix<f64> {
     let last = axes.iter().position(is_enough).unwrap_or(axes.len() - 1);
     eigen.eigenvectors.select_columns(&axes[..=last]).transpose()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Vectors;
+
+    /// The expected values are NumPy's, from the SVD of the normalised and centred rows.
+    #[test]
+    fn the_components_agree_with_numpy() {
+        let rows = [
+            [12, 30, 1, 7, 5],
+            [3, 9, 0, 7, 8],
+            [40, 85, 4, 7, 1],
+            [22, 41, 9, 7, 2],
+            [8, 22, 2, 7, 9],
+            [31, 70, 3, 7, 4],
+        ];
+        let expected = [
+            [0.291474, 0.074293],
+            [0.815505, 0.042282],
+            [-0.893654, 0.241294],
+            [-0.447049, -0.592823],
+            [0.644663, -0.008498],
+            [-0.410939, 0.243453],
+        ];
+        let values = Matrix::from_values(6, 5, rows.concat().into_iter().map(|count: u8| count.into()).collect());
+        let vectors = Vectors { columns: vec![String::new(); 5], values };
+        let reduced = |share| reduce(&vectors.values, &Normaliser::new(&vectors, None), share);
+        assert_eq!([0.5, 0.95, 1.0].map(|share| reduced(share).width()), [1, 2, 4]);
+        let reduced = reduced(0.95);
+        for (row, expected) in reduced.rows().zip(expected) {
+            // An axis may point either way.
+            assert!(
+                (0..row.len()).all(|axis| (row[axis] * reduced.row(0)[axis].signum() - expected[axis]).abs() < 1e-5)
+            );
+        }
+    }
+}

@@ -1,6 +1,6 @@
 //! Clang and LLVM.
 
-use super::{Complaint, Family, generalise};
+use super::{Complaint, EventRecord, Family, generalise};
 use crate::model::capture;
 use crate::pattern;
 
@@ -75,6 +75,14 @@ impl Family for Clang {
         })
     }
 
+    fn event_record(&self, major_version: u32) -> Option<EventRecord> {
+        (major_version >= 4).then_some(EventRecord {
+            flag: "-fsave-optimization-record",
+            ending: ".opt.yaml",
+            read: remarks,
+        })
+    }
+
     fn exact_float_flags(&self) -> &'static [&'static str] {
         &["-fno-fast-math", "-ffp-contract=off"]
     }
@@ -111,4 +119,15 @@ fn faulting_function(log: &str) -> Option<&str> {
     // A pass manager's frame means that the frames above it had no names.
     let is_driver = pattern!("PassManager|FunctionPass::run|PassAdaptor");
     functions.find(|function| !is_plumbing.is_match(function)).filter(|function| !is_driver.is_match(function))
+}
+
+/// Each YAML document starts with the remark's kind, pass and name, a line each.
+fn remarks(record: &str) -> Vec<(String, u64)> {
+    let event = |remark: &str| {
+        let mut lines = remark.lines();
+        let kind = lines.next()?;
+        let mut field = |key: &str| Some(lines.next()?.strip_prefix(key)?.trim().trim_matches('\''));
+        Some((format!("{}:{kind} {}", field("Pass:")?, field("Name:")?), 1))
+    };
+    record.split("--- !").filter_map(event).collect()
 }

@@ -1,6 +1,6 @@
 //! GCC, from 3.4 on.
 
-use super::{Complaint, Family};
+use super::{Complaint, EventRecord, Family};
 use crate::model::capture;
 use crate::pattern;
 
@@ -67,6 +67,14 @@ impl Family for Gcc {
         )
     }
 
+    fn event_record(&self, major_version: u32) -> Option<EventRecord> {
+        (major_version >= 5).then_some(EventRecord {
+            flag: "-fdump-statistics",
+            ending: ".statistics",
+            read: statistics,
+        })
+    }
+
     fn exact_float_flags(&self) -> &'static [&'static str] {
         &["-fno-fast-math", "-ffp-contract=off", "-ffloat-store"]
     }
@@ -78,4 +86,16 @@ fn faulting_function(log: &str) -> Option<&str> {
     let is_plumbing =
         pattern!("^(?:crash_signal|internal_error|diagnostic|fancy_abort|_|contains_struct_check|tree_check)");
     frames.filter_map(|frame| Some(frame.get(1)?.as_str())).find(|function| !is_plumbing.is_match(function))
+}
+
+/// Lines such as `39 ccp "Constants propagated" "func_9" 1`.
+fn statistics(dump: &str) -> Vec<(String, u64)> {
+    let event = |line: &str| {
+        let mut parts = line.split('"');
+        let pass = parts.next()?.split_once(' ')?.1.trim();
+        // A histogram has a line for each value. Those are one kind of event.
+        let counter = parts.next()?.split(" == ").next()?;
+        Some((format!("{pass}:{counter}"), parts.next_back()?.trim().parse().ok()?))
+    };
+    dump.lines().filter_map(event).collect()
 }

@@ -24,6 +24,15 @@ pub struct Complaint {
     pub in_back_end: bool,
 }
 
+/// How a compiler reports what its optimiser did.
+pub struct EventRecord {
+    pub flag: &'static str,
+    /// Of the file that it writes.
+    pub ending: &'static str,
+    /// Each event as `pass:kind`, with a count.
+    pub read: fn(&str) -> Vec<(String, u64)>,
+}
+
 pub trait Family: Sync {
     fn name(&self) -> &'static str;
 
@@ -52,6 +61,10 @@ pub trait Family: Sync {
     /// Flags that make a syntax check fail on undefined behaviour that the sanitizers miss. `strict` adds what is
     /// only suspect, which a reduction must not drift into.
     fn undefined_behaviour_checks(&self, _strict: bool) -> Option<&'static str> {
+        None
+    }
+
+    fn event_record(&self, _major_version: u32) -> Option<EventRecord> {
         None
     }
 

@@ -1,0 +1,94 @@
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+
+use super::flags::{OrderFlags, SettingFlags, use_cores};
+use super::source::{CoverageFlags, Source};
+use super::{print, progress_bar, tell};
+use crate::campaign::{Distillery, earlier_files};
+use crate::config::Compiler;
+use crate::model::{Budget, counted, spoken};
+use crate::store::{Folder, Store};
+use crate::suite::Needs;
+use crate::{coverage, orders};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The campaign's folder
+    dir: PathBuf,
+    /// The corpus folder to write; an earlier distillation there is replaced
+    out: PathBuf,
+    /// The CPU time that the corpus may take: a time (5m), or a share of the campaign's (5%)
+    #[arg(long)]
+    budget: Budget,
+    /// A configuration that the corpus will run on; repeats [default: the campaign's]
+    #[arg(long, value_name = "COMMAND")]
+    cc: Vec<String>,
+    /// Those configurations will only compile
+    #[arg(long, requires = "cc")]
+    compile_only: bool,
+    #[command(flatten)]
+    coverage: CoverageFlags,
+    #[command(flatten)]
+    order: OrderFlags,
+    #[command(flatten)]
+    settings: SettingFlags,
+}
+
+pub fn run(arguments: Arguments) -> Result<()> {
+    arguments.order.ensure_one_order()?;
+    let config = arguments.settings.load(|config| {
+        config.order.by = "per-second".into();
+        config.compiler = arguments.cc.iter().map(|command| Compiler::new(command)).collect();
+        config.compile_only = arguments.compile_only;
+        arguments.order.apply(config);
+    })?;
+    use_cores(&config)?;
+    let mut needs = orders::chosen(&config.order)?.needs.and(Needs::OUTCOMES);
+    earlier_files(&arguments.out)?;
+    let store = Store::open(&arguments.dir)?;
+    let setup = store.setup()?;
+    let folder = Folder::claim(&arguments.dir, setup.config.scratch.as_deref())?;
+    let mut distillery = Distillery::open(&folder, &store, config.jobs())?;
+    if needs.coverage && arguments.coverage.lcov.is_none() {
+        if coverage::sources(&setup.toolchain).is_empty() {
+            tell(
+                "None of the campaign's configurations optimises and reports it, so only the bugs and the times guide the choice.",
+            );
+            needs.coverage = false;
+        } else if let missing @ 1.. = store.without_coverage()?.len() {
+            tell(&format!("Collecting the coverage of {}.", counted(missing, "program")));
+            let bar = progress_bar("Collecting", missing);
+            distillery.collect_missing_coverage(&|done, _| bar.set_position(done as u64))?;
+        }
+    }
+    let mut suite = Source { path: &arguments.dir, config: &config, coverage: &arguments.coverage }.load(needs)?;
+    suite.seconds = distillery.costs(&config)?;
+    let chosen = distillery.choose(&suite, arguments.budget, &config)?;
+    ensure!(
+        !chosen.tests.is_empty(),
+        "no program fits the budget of {}: {}",
+        spoken(chosen.budget),
+        chosen.notes.last().map_or("the campaign has none that passed or failed", String::as_str)
+    );
+    distillery.write(&chosen.tests, &arguments.out)?;
+
+    let (bugs, (covered, units)) = (suite.faults.names.len(), chosen.units);
+    let mut text = format!(
+        "Wrote {} to {}. They take {} of the budget of {}, and reveal {} of {}.\n",
+        counted(chosen.tests.len(), "program"),
+        arguments.out.display(),
+        spoken(chosen.time),
+        spoken(chosen.budget),
+        bugs - chosen.left_out.len(),
+        counted(bugs, "bug")
+    );
+    if units > 0 {
+        text += &format!("They cover {covered} of {units} units ({:.1}%).\n", 100.0 * covered as f64 / units as f64);
+    }
+    for (bug, time) in &chosen.left_out {
+        text += &format!("Does not fit: {bug}, whose quickest program takes {}.\n", spoken(*time));
+    }
+    chosen.notes.iter().for_each(|note| tell(&format!("Beyond the bugs' programs, {note}.")));
+    print(text)
+}

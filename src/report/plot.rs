@@ -1,0 +1,135 @@
+//! SVG plots. Labels stay text, as the backend escapes them.
+
+use std::ops::Range;
+
+use anyhow::Result;
+use plotters::prelude::*;
+
+use crate::metrics::five_numbers;
+use crate::model::printable;
+
+/// Okabe and Ito's colours, which stay apart for colour-blind readers.
+const COLOURS: [RGBColor; 7] = [
+    RGBColor(0, 114, 178),
+    RGBColor(213, 94, 0),
+    RGBColor(0, 158, 115),
+    RGBColor(204, 121, 167),
+    RGBColor(230, 159, 0),
+    RGBColor(86, 180, 233),
+    RGBColor(0, 0, 0),
+];
+const FONT: (&str, u32) = ("sans-serif", 15);
+const TITLE_FONT: (&str, u32) = ("sans-serif", 20);
+const GRID: RGBColor = RGBColor(228, 228, 228);
+/// About the width of a letter, in pixels.
+const LETTER: u32 = 7;
+
+pub struct Axes<'a> {
+    pub title: &'a str,
+    pub x: &'a str,
+    pub y: &'a str,
+    /// Whether x counts things.
+    pub whole_x: bool,
+}
+
+/// At each x, the values of all repeats.
+pub struct Series {
+    pub label: String,
+    pub points: Vec<(f64, Vec<f64>)>,
+}
+
+fn span(values: impl Iterator<Item = f64>) -> Range<f64> {
+    let (low, high) = values.fold((f64::MAX, f64::MIN), |(low, high), value| (low.min(value), high.max(value)));
+    if low > high {
+        return 0.0..1.0;
+    }
+    let margin = if high > low { (high - low) * 0.04 } else { high.abs().max(1.0) * 0.04 };
+    low - margin..high + margin
+}
+
+fn tick(value: &f64) -> String {
+    format!("{}", (value * 1e9).round() / 1e9 + 0.0)
+}
+
+fn label_width<'a>(labels: impl Iterator<Item = &'a String>) -> u32 {
+    labels.map(|label| label.chars().count() as u32).max().unwrap_or(0) * LETTER + 20
+}
+
+/// A line through the medians, with a bar from the lower to the upper quartile.
+pub fn lines(axes: &Axes<'_>, series: &[Series]) -> Result<String> {
+    let spreads = |series: &Series| -> Vec<(f64, [f64; 5])> {
+        series.points.iter().filter_map(|(x, values)| Some((*x, five_numbers(values)?))).collect()
+    };
+    let all = || series.iter().flat_map(spreads);
+    let (xs, ys) = (span(all().map(|(x, _)| x)), span(all().flat_map(|(_, numbers)| [0.0, numbers[3]])));
+    let legend_width = label_width(series.iter().map(|series| &series.label)) + 40;
+    let mut svg = String::new();
+    {
+        let root = SVGBackend::with_string(&mut svg, (640 + legend_width, 420.max(80 + 22 * series.len() as u32)))
+            .into_drawing_area();
+        root.fill(&WHITE)?;
+        let (area, legend) = root.titled(&printable(axes.title), TITLE_FONT)?.split_horizontally(640);
+        let mut chart = ChartBuilder::on(&area)
+            .margin(12)
+            .x_label_area_size(44)
+            .y_label_area_size(72)
+            .build_cartesian_2d(xs.clone(), ys)?;
+        let x_tick = |value: &f64| if axes.whole_x && value.fract().abs() > 1e-9 { String::new() } else { tick(value) };
+        let mut mesh = chart.configure_mesh();
+        mesh.x_desc(axes.x).y_desc(axes.y).label_style(FONT).x_label_formatter(&x_tick).y_label_formatter(&tick);
+        mesh.max_light_lines(0).bold_line_style(GRID).draw()?;
+        for (number, one) in series.iter().enumerate() {
+            let colour = COLOURS[number % COLOURS.len()];
+            let line = colour.stroke_width(if number < COLOURS.len() { 2 } else { 1 });
+            // Side by side, so that bars at one x do not hide each other.
+            let shift =
+                (number as f64 - (series.len() - 1) as f64 / 2.0) * (xs.end - xs.start) * 0.02 / series.len() as f64;
+            let points = spreads(one);
+            chart.draw_series(LineSeries::new(points.iter().map(|(x, numbers)| (x + shift, numbers[2])), line))?;
+            for (x, numbers) in points.iter().filter(|_| points.len() <= 40) {
+                chart.draw_series([PathElement::new(
+                    [(x + shift, numbers[1]), (x + shift, numbers[3])],
+                    colour.mix(0.6),
+                )])?;
+                chart.draw_series([Circle::new((x + shift, numbers[2]), 3, colour.filled())])?;
+            }
+            let y = 24 + 22 * number as i32;
+            legend.draw(&PathElement::new([(4, y), (28, y)], line))?;
+            legend.draw(&Text::new(printable(&one.label), (34, y - 6), FONT))?;
+        }
+        root.present()?;
+    }
+    Ok(svg)
+}
+
+/// One box for each label, from top to bottom: the quartiles, with whiskers to the extremes.
+pub fn boxes(title: &str, measure: &str, rows: &[(String, Vec<f64>)]) -> Result<String> {
+    let width = label_width(rows.iter().map(|(label, _)| label));
+    let mut svg = String::new();
+    {
+        let root = SVGBackend::with_string(&mut svg, (600 + width, 110 + 28 * rows.len() as u32)).into_drawing_area();
+        root.fill(&WHITE)?;
+        let xs = span(rows.iter().flat_map(|(_, values)| values.iter().copied()));
+        let mut chart = ChartBuilder::on(&root);
+        chart.caption(printable(title), TITLE_FONT).margin(14).margin_left(width).x_label_area_size(44);
+        let mut chart = chart.build_cartesian_2d(xs.clone(), 0.0..rows.len().max(1) as f64)?;
+        let mut mesh = chart.configure_mesh();
+        mesh.x_desc(measure)
+            .label_style(FONT)
+            .x_label_formatter(&tick)
+            .disable_y_mesh()
+            .max_light_lines(0)
+            .bold_line_style(GRID)
+            .draw()?;
+        for (number, (label, values)) in rows.iter().enumerate() {
+            let y = (rows.len() - number) as f64 - 0.5;
+            root.draw(&Text::new(printable(label), (8, chart.backend_coord(&(xs.start, y)).1 - 6), FONT))?;
+            let Some([least, lower, median, upper, most]) = five_numbers(values) else { continue };
+            chart.draw_series([PathElement::new([(least, y), (most, y)], COLOURS[0])])?;
+            chart.draw_series([Rectangle::new([(lower, y - 0.3), (upper, y + 0.3)], COLOURS[5].filled())])?;
+            chart.draw_series([PathElement::new([(median, y - 0.3), (median, y + 0.3)], BLACK.stroke_width(2))])?;
+        }
+        root.present()?;
+    }
+    Ok(svg)
+}

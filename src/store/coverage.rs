@@ -1,0 +1,44 @@
+//! The units that each program covers.
+
+use anyhow::Result;
+
+use super::{Store, from_json, to_json};
+use crate::coverage::Covered;
+use crate::model::{Incidence, Names, Suite};
+
+impl Store {
+    pub fn add_coverage(&self, position: u64, covered: &Covered) -> Result<()> {
+        let number = |unit: &String| {
+            self.execute("INSERT OR IGNORE INTO units (name) VALUES (?)", [unit])?;
+            self.rows("SELECT id FROM units WHERE name = ?", [unit], |row| Ok(row.get::<_, u32>(0)?))
+        };
+        let units = covered.units.iter().map(number).collect::<Result<Vec<_>>>()?.concat();
+        self.execute("INSERT OR REPLACE INTO coverage VALUES (?, ?, ?)", (position, covered.calls, to_json(&units)?))
+            .map(drop)
+    }
+
+    /// The positions of the programs that have a verdict and no coverage.
+    pub fn without_coverage(&self) -> Result<Vec<u64>> {
+        self.rows("SELECT position FROM results EXCEPT SELECT position FROM coverage", [], |row| Ok(row.get(0)?))
+    }
+
+    /// Whether every program has its coverage, and some covers anything.
+    pub fn has_coverage(&self) -> Result<bool> {
+        let query =
+            "SELECT EXISTS (SELECT * FROM units) AND (SELECT count(*) FROM coverage) = (SELECT count(*) FROM results)";
+        Ok(self.connection.query_row(query, [], |row| row.get(0))?)
+    }
+
+    pub(super) fn fill_in_coverage(&self, suite: &mut Suite) -> Result<()> {
+        let names: Vec<String> = self.rows("SELECT name FROM units ORDER BY id", [], |row| Ok(row.get(0)?))?;
+        let mut pairs = Vec::new();
+        self.each_row("SELECT calls, units FROM coverage ORDER BY position", [], |row| {
+            // SQLite numbers the units from 1.
+            pairs.extend(from_json::<Vec<u32>>(row, 1)?.into_iter().map(|unit| (suite.calls.len() as u32, unit - 1)));
+            suite.calls.push(row.get(0)?);
+            Ok(())
+        })?;
+        suite.coverage = Incidence::new(Names::from_iter(names), suite.len(), pairs);
+        Ok(())
+    }
+}
