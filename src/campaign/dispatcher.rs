@@ -8,6 +8,7 @@ use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
 use super::progress::Display;
 use super::queue::{Progress, Queue};
+use super::sideline::Sideline;
 use super::worker::{Campaign, Done, Task, TestRecord};
 use crate::config::Batches;
 use crate::execute::Subject;
@@ -56,6 +57,7 @@ struct Dispatcher<'a> {
     store: &'a Store,
     campaign: Arc<Campaign>,
     queue: Queue,
+    sideline: Sideline,
     workers: Vec<Worker>,
     display: Display,
     clock: Clock,
@@ -87,15 +89,17 @@ pub fn run(folder: &Folder, store: &Store, campaign: Campaign, crew: Crew, start
         queue: Queue::new(batches, generator.size(), config.count, earlier),
         workers: crew.split().into_iter().enumerate().map(spawn).collect(),
         display: Display::new(&campaign, &status),
+        sideline: Sideline::default(),
         clock,
         earlier_wall: clock.wall,
         started,
         unsaved: Vec::new(),
         last_saved: started,
-        first_bug: (config.first_bug && !status.bugs.is_empty()).then_some((0, started)),
+        first_bug: (config.first_bug && status.bugs.iter().any(|bug| !bug.known)).then_some((0, started)),
         campaign: Arc::clone(&campaign),
     };
     drop(sender);
+    status.bugs.iter().for_each(|bug| dispatcher.sideline.consider(&bug.id));
     tokio::runtime::Builder::new_current_thread().enable_time().build()?.block_on(async {
         let dispatched = dispatcher.dispatch(&mut reports).await;
         for worker in dispatcher.workers.drain(..) {
@@ -127,7 +131,7 @@ impl Dispatcher<'_> {
 
     async fn dispatch(&mut self, reports: &mut UnboundedReceiver<Report>) -> Result<()> {
         while !self.should_stop() {
-            self.hand_out();
+            self.hand_out()?;
             if self.workers.iter().all(|worker| !worker.is_busy) {
                 break;
             }
@@ -148,12 +152,16 @@ impl Dispatcher<'_> {
         Ok(())
     }
 
-    fn hand_out(&mut self) {
+    fn hand_out(&mut self) -> Result<()> {
+        let config = &self.campaign.setup.config;
         for worker in self.workers.iter_mut().filter(|worker| !worker.is_busy && self.first_bug.is_none()) {
-            let Some(task) = self.queue.next() else { return };
+            let may_triage = !config.first_bug && self.queue.has_more();
+            let triage = if may_triage { self.sideline.next(self.store, &self.clock, &config.triage)? } else { None };
+            let Some(task) = triage.or_else(|| self.queue.next()) else { break };
             worker.testing = if let Task::Test(queued) = &task { Some(queued.position) } else { None };
             worker.is_busy = worker.tasks.send(task).is_ok();
         }
+        Ok(())
     }
 
     /// Stores `change` together with the clock and the programs generated since the last time.
@@ -184,12 +192,15 @@ impl Dispatcher<'_> {
                 Ok(())
             }
             Done::Tested(record) => {
-                if self.campaign.setup.config.first_bug && record.examination.judgement.verdict.is_bug() {
-                    self.first_bug.get_or_insert((record.queued.position, Instant::now()));
+                // No core waits for the disk, unless this result may end the campaign.
+                if !(self.campaign.setup.config.first_bug && record.examination.judgement.verdict.is_bug()) {
+                    self.hand_out()?;
                 }
-                // No core waits for the disk.
-                self.hand_out();
                 self.save(|this| this.record(&record))
+            }
+            Done::Triaged(brief, spent) => {
+                self.clock.triage += spent;
+                self.save(|this| this.sideline.conclude(this.store, &brief))
             }
         }
     }
@@ -223,6 +234,12 @@ impl Dispatcher<'_> {
                 self.display.new_bug(queued, &finding.signature.title(), &folder);
             }
             keep_example(&folder.join("examples"), queued.position, &program.text, EXAMPLES_OF_A_BUG)?;
+            if is_new || finding.signature.is_vague() {
+                self.sideline.consider(&bug);
+            }
+            if self.campaign.setup.config.first_bug && !self.store.is_known(&bug)? {
+                self.first_bug.get_or_insert((queued.position, Instant::now()));
+            }
         }
         if judgement.verdict == Verdict::Inconclusive {
             keep_example(

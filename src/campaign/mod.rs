@@ -4,6 +4,7 @@ mod dispatcher;
 mod distil;
 mod progress;
 mod queue;
+mod sideline;
 mod start;
 mod worker;
 

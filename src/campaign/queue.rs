@@ -89,6 +89,10 @@ impl Queue {
         self.is_ordering = false;
     }
 
+    pub fn has_more(&self) -> bool {
+        self.to_start > 0 && (!self.ready.is_empty() || self.placed < self.to_generate)
+    }
+
     pub fn waiting_for_order(&self) -> usize {
         self.unplaced.len()
     }
@@ -109,7 +113,7 @@ mod tests {
                 running.push(task);
             }
             match running.pop() {
-                None => return (sizes, tested),
+                None | Some(Task::Triage(..)) => return (sizes, tested),
                 Some(Task::Test(_)) => tested += 1,
                 Some(Task::Generate(id)) => queue.generated(Generated {
                     id,

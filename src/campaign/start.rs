@@ -12,6 +12,7 @@ use crate::generate::{self, Corpus, Generator};
 use crate::process::Crew;
 use crate::store::{Folder, Setup, Store};
 use crate::toolchain::Toolchain;
+use crate::triage::buckets::read_known_bugs;
 use crate::{coverage, orders, vectors};
 
 pub fn prepare(folder: &Folder, mut config: Config) -> Result<(Store, Campaign, Crew)> {
@@ -21,6 +22,7 @@ pub fn prepare(folder: &Folder, mut config: Config) -> Result<(Store, Campaign, 
         "`{}` needs to know how the tests turn out, so it can only replay a campaign: use it with `order` or `compare`",
         order.name
     );
+    let known_bugs = read_known_bugs(config.known_bugs.as_deref())?;
     let resumed = Store::exists(folder.path()).then(|| Store::open(folder.path())).transpose()?;
     let earlier = resumed.as_ref().map(Store::setup).transpose()?;
     // Two open-ended campaigns should not test the same programs.
@@ -54,10 +56,11 @@ pub fn prepare(folder: &Folder, mut config: Config) -> Result<(Store, Campaign, 
         }
         None => Store::create(folder, &setup)?,
     };
+    store.set_known_bugs(&known_bugs)?;
     let confirmed = RwLock::new(store.signatures()?.into_iter().collect());
     let pool = folder.workspace().join("pool");
     std::fs::create_dir_all(&pool)?;
-    Ok((store, Campaign { setup, generator, order, features, pool, confirmed }, crew))
+    Ok((store, Campaign { setup, generator, order, features, pool, drafts: folder.scratch(), confirmed }, crew))
 }
 
 /// Everything that bears on a verdict or a position.

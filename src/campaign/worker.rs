@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::{PoisonError, RwLock};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use crate::config::Features;
 use crate::coverage::{self, Covered};
@@ -13,8 +13,9 @@ use crate::execute::{Examination, Subject, examine};
 use crate::generate::{Fetched, Generator};
 use crate::model::{self, Matrix, Origin, Program, Signature, Suite, Vectors};
 use crate::orders::{self, Order};
-use crate::process::{Crew, Runner, thread_cpu};
+use crate::process::{Cancelled, Crew, Runner, thread_cpu};
 use crate::store::{Generated, Queued, Setup};
+use crate::triage::{Brief, Triage};
 use crate::vectors;
 
 /// What all workers share.
@@ -25,6 +26,8 @@ pub struct Campaign {
     pub features: Features,
     /// Holds the texts of generated programs until they have run.
     pub pool: PathBuf,
+    /// For files that are renamed into the campaign's folder.
+    pub drafts: PathBuf,
     pub confirmed: RwLock<HashSet<Signature>>,
 }
 
@@ -32,12 +35,19 @@ pub enum Task {
     Generate(u64),
     Order(Vec<Generated>),
     Test(Queued),
+    /// With the CPU time that it may take.
+    Triage(Box<Brief>, Duration),
 }
 
 pub enum Done {
     Generated(Generated),
-    Ordered { batch: Vec<Queued>, ordering: Duration },
+    Ordered {
+        batch: Vec<Queued>,
+        ordering: Duration,
+    },
     Tested(Box<TestRecord>),
+    /// With the CPU time that it took.
+    Triaged(Box<Brief>, Duration),
 }
 
 pub struct TestRecord {
@@ -56,6 +66,19 @@ impl Campaign {
             Task::Generate(id) => self.generate(crew.lead(), id).map(Done::Generated),
             Task::Order(batch) => self.order(crew.lead(), batch),
             Task::Test(queued) => self.test(crew, queued).map(Box::new).map(Done::Tested),
+            Task::Triage(mut brief, allowance) => {
+                let (before, triage) = (
+                    crew.spent(),
+                    Triage { setup: &self.setup, settings: &self.setup.config.triage, scratch: &self.drafts },
+                );
+                // A bug that cannot be triaged must not end the night's campaign.
+                if let Err(error) = triage.diagnose(crew, &mut brief, allowance) {
+                    ensure!(!error.is::<Cancelled>(), Cancelled);
+                    brief.diagnosis.notes = vec![format!("triage failed: {error:#}")];
+                    brief.diagnosis.spent = brief.diagnosis.spent.max(triage.settings.time_limit);
+                }
+                Ok(Done::Triaged(brief, crew.spent() - before))
+            }
         }
     }
 

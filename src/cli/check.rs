@@ -3,13 +3,14 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde_json::json;
 
-use super::flags::{CompilerFlags, SettingFlags};
+use super::flags::{CompilerFlags, KnownBugsFlag, SettingFlags};
 use super::{Found, print, print_json};
 use crate::execute::{Subject, examine};
 use crate::generate::{includes_csmith_header, read_program};
 use crate::model::printable;
 use crate::process::Crew;
 use crate::toolchain::Toolchain;
+use crate::triage::buckets::read_known_bugs;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -21,11 +22,17 @@ pub struct Arguments {
     #[command(flatten)]
     compilers: CompilerFlags,
     #[command(flatten)]
+    known: KnownBugsFlag,
+    #[command(flatten)]
     settings: SettingFlags,
 }
 
 pub fn run(arguments: Arguments) -> Result<Found> {
-    let config = arguments.settings.load_with_default_file(|config| arguments.compilers.apply(config))?;
+    let config = arguments.settings.load_with_default_file(|config| {
+        arguments.compilers.apply(config);
+        arguments.known.apply(config);
+    })?;
+    let known = read_known_bugs(config.known_bugs.as_deref())?;
     let program = read_program(&arguments.file)?;
     let mut crew = Crew::start(&config.scratch.clone().unwrap_or_else(std::env::temp_dir), config.jobs().min(32))?;
     let toolchain = Toolchain::set_up(&config, includes_csmith_header(&program), &mut crew)?;
@@ -65,5 +72,9 @@ pub fn run(arguments: Arguments) -> Result<Found> {
         }
         print(text)?;
     }
-    Ok(if judgement.verdict.is_bug() { Found::Bug } else { Found::NoBug })
+    Ok(if judgement.findings.iter().any(|finding| !finding.signature.is_among(&known)) {
+        Found::Bug
+    } else {
+        Found::NoBug
+    })
 }

@@ -73,6 +73,20 @@ impl CompilerFlags {
     }
 }
 
+#[derive(Args)]
+#[command(next_help_heading = "Settings")]
+pub struct KnownBugsFlag {
+    /// Ids or titles of bugs that are filed already, one a line: they are counted, but fail no run and get no triage
+    #[arg(long, value_name = "FILE")]
+    known_bugs: Option<PathBuf>,
+}
+
+impl KnownBugsFlag {
+    pub fn apply(&self, config: &mut Config) {
+        config.known_bugs = self.known_bugs.clone().or(config.known_bugs.take());
+    }
+}
+
 /// `compare` takes a comma list for the first three.
 #[derive(Args)]
 #[command(next_help_heading = "Order")]

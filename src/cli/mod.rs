@@ -11,6 +11,7 @@ mod run;
 mod score;
 mod source;
 mod status;
+mod triage;
 mod vectors;
 
 use std::io::Write;
@@ -22,6 +23,7 @@ use clap::{Parser, Subcommand};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::process::{interrupt, warden};
+use crate::triage::outside;
 
 /// Runs compiler-fuzzing campaigns: Csmith programs, the most promising first, through GCC and Clang.
 ///
@@ -42,6 +44,8 @@ enum Command {
     Check(check::Arguments),
     /// Show a campaign's counts, speed and bugs, also while it runs
     Status(status::Arguments),
+    /// Confirm, reduce, blame and write up bugs
+    Triage(triage::Arguments),
     /// Write a campaign as a suite folder
     Export(export::Arguments),
     /// Print the token counts of C files as vectors.csv
@@ -72,6 +76,7 @@ impl Command {
             Self::Run(arguments) => return run::run(arguments),
             Self::Check(arguments) => return check::run(arguments),
             Self::Status(arguments) => status::run(arguments),
+            Self::Triage(arguments) => triage::run(arguments),
             Self::Export(arguments) => export::run(arguments),
             Self::Vectors(arguments) => vectors::run(arguments),
             Self::Order(arguments) => order::run(arguments),
@@ -91,6 +96,11 @@ pub fn main() -> ExitCode {
     {
         warden::serve(Path::new(scratch));
         return ExitCode::SUCCESS;
+    }
+    if let [_, name, socket] = &words[..]
+        && name == outside::ASK_COMMAND
+    {
+        return ExitCode::from(u8::from(!outside::ask(Path::new(socket))));
     }
     let command = Cli::parse_from(words).command;
     let ended = interrupt::listen().and_then(|()| command.run());

@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::flags::{CompilerFlags, OrderFlags, SettingFlags};
+use super::flags::{CompilerFlags, KnownBugsFlag, OrderFlags, SettingFlags};
 use super::{Found, print, status, tell};
 use crate::campaign;
 use crate::model::SeedRange;
@@ -38,10 +38,15 @@ pub struct Arguments {
     /// Also collect each program's optimiser events, for `distil` and the coverage orders
     #[arg(long)]
     coverage: bool,
+    /// Confirm and bucket only; leave reducing and blaming to `triage`
+    #[arg(long)]
+    no_triage: bool,
     #[command(flatten)]
     compilers: CompilerFlags,
     #[command(flatten)]
     order: OrderFlags,
+    #[command(flatten)]
+    known: KnownBugsFlag,
     #[command(flatten)]
     settings: SettingFlags,
 }
@@ -60,6 +65,10 @@ pub fn run(arguments: Arguments) -> Result<Found> {
         config.first_bug |= arguments.first_bug;
         config.batches.whole_suite |= arguments.whole_suite;
         config.coverage.collect |= arguments.coverage;
+        if arguments.no_triage {
+            config.triage.share = 0.0;
+        }
+        arguments.known.apply(config);
         arguments.compilers.apply(config);
         arguments.order.apply(config);
     })?;
@@ -68,5 +77,5 @@ pub fn run(arguments: Arguments) -> Result<Found> {
         tell("Interrupted. The same command resumes the campaign.");
     }
     print(status::summary(&arguments.dir, &status))?;
-    Ok(if status.bugs.is_empty() { Found::NoBug } else { Found::Bug })
+    Ok(if status.bugs.iter().all(|bug| bug.known) { Found::NoBug } else { Found::Bug })
 }

@@ -6,6 +6,7 @@ use anyhow::Result;
 use super::{print, print_json};
 use crate::model::{Verdict, counted, printable, spoken};
 use crate::store::{Status, Store};
+use crate::toolchain::shell_words;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -50,7 +51,7 @@ pub fn summary(folder: &Path, status: &Status) -> String {
         let sometimes = if bug.rate < 1.0 { format!(", in {:.0}% of tries", bug.rate * 100.0) } else { String::new() };
         text += &format!(
             "\n  {}\n    {} with {}{sometimes}\n    {}; first at position {}, after {} ({} of CPU time)\n    {}\n",
-            printable(&bug.title),
+            printable(&bug.title) + if bug.known { " (known)" } else { "" },
             bug.kind,
             bug.failing.join(", "),
             counted(bug.programs as usize, "program"),
@@ -58,6 +59,12 @@ pub fn summary(folder: &Path, status: &Status) -> String {
             time(bug.first_seconds),
             time(bug.first_cpu_seconds),
             bug.folder.display()
+        );
+    }
+    if status.bugs.iter().any(|bug| !bug.known && !bug.folder.join("report.md").exists()) {
+        text += &format!(
+            "\n`firstbug triage {}` reduces them and writes the reports.\n",
+            shell_words(&[folder.to_string_lossy()])
         );
     }
     text

@@ -44,12 +44,17 @@ impl Config {
     pub fn from_file(path: &Path) -> Result<Self> {
         let mut config: Self = parse_toml(path)?;
         let base = std::path::absolute(path)?.with_file_name("");
-        let paths = [&mut config.corpus, &mut config.scratch, &mut config.csmith.include];
+        let paths = [&mut config.corpus, &mut config.scratch, &mut config.known_bugs, &mut config.csmith.include];
         for path in paths.into_iter().flatten() {
             *path = base.join(&path);
         }
         if let Some(program) = config.csmith.path.as_mut().filter(|program| program.components().count() > 1) {
             *program = base.join(&program);
+        }
+        for command in
+            config.triage.versions.iter_mut().filter(|command| command.contains('/') && base.join(&command).is_file())
+        {
+            *command = shlex::try_quote(&base.join(&command).to_string_lossy())?.into_owned();
         }
         config.rebase(&base);
         Ok(config)

@@ -36,12 +36,15 @@ pub struct Config {
     /// Host compilers to use as reference and second opinion, in place of those on PATH.
     pub references: Vec<String>,
     pub scratch: Option<PathBuf>,
+    /// A file of bugs that are filed already.
+    pub known_bugs: Option<PathBuf>,
     pub compiler: Vec<Compiler>,
     pub csmith: CsmithSettings,
     pub limits: Limits,
     pub batches: Batches,
     pub order: OrderSettings,
     pub coverage: CoverageSettings,
+    pub triage: TriageSettings,
     /// The folder that relative paths in commands start from.
     #[serde(skip)]
     pub base: PathBuf,
@@ -137,6 +140,30 @@ pub struct CoverageSettings {
     pub every_configuration: bool,
 }
 
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct TriageSettings {
+    /// The most of a campaign's CPU time that `run` spends on triage.
+    pub share: f64,
+    /// CPU time for each bug.
+    #[serde(with = "humantime_serde")]
+    pub time_limit: Duration,
+    pub reduce: bool,
+    /// C-Vise, or anything with its command line, such as C-Reduce.
+    pub reducer: String,
+    /// Gives C-Vise its own, slower list of passes.
+    pub all_passes: bool,
+    /// More compilers to try each bug on, beside the campaign's and those on PATH.
+    pub versions: Vec<String>,
+}
+
+impl Default for TriageSettings {
+    fn default() -> Self {
+        let time_limit = Duration::from_secs(20 * 60);
+        Self { share: 0.2, time_limit, reduce: true, reducer: "cvise".into(), all_passes: false, versions: Vec::new() }
+    }
+}
+
 impl Config {
     pub fn jobs(&self) -> usize {
         self.jobs.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from))
@@ -160,6 +187,9 @@ impl Config {
             self.csmith.sizes.is_none_or(|sizes| [sizes.int, sizes.pointer].iter().all(|size| (2..=8).contains(size))),
             "csmith.sizes are bytes, from 2 to 8"
         );
+        ensure!((0.0..=0.9).contains(&self.triage.share), "triage.share must be from 0 to 0.9");
+        ensure!(self.triage.time_limit <= LONGEST_LIMIT, "triage.time-limit must be at most a week");
+        ensure!(!self.triage.reducer.trim().is_empty(), "triage.reducer is empty: name cvise or creduce");
         self.order.validate()
     }
 }

@@ -48,8 +48,8 @@ pub fn settle(crew: &mut Crew, subject: Subject<'_>, number: usize, evidence: &m
     dispute.reference_reruns = subject.reruns(crew.lead(), &toolchain.configurations[reference], limit)?;
 
     if let Ok(right) = evidence.right_behaviour(toolchain, group, &dispute) {
-        dispute.checks = subject
-            .checks(crew.lead(), group, limit, false, |check| check.doubt(right, &dispute.witnesses).is_some())?;
+        dispute.checks =
+            subject.checks(crew.lead(), group, limit, |check| check.doubt(right, &dispute.witnesses).is_some())?;
         if oracle::doubt_from_checks(&dispute.checks, right, &dispute.witnesses).is_none() {
             for (index, _) in evidence.behaviours(group).into_iter().filter(|(_, behaviour)| *behaviour != right) {
                 let configuration = &toolchain.configurations[index];
@@ -100,24 +100,32 @@ impl Subject<'_> {
     }
 
     /// Searches for undefined behaviour, the cheapest way first, until one check `objects`.
-    pub fn checks(
+    fn checks(
         &self,
         runner: &mut Runner,
         group: &Group,
         limit: Duration,
-        strict: bool,
         objects: impl Fn(&Check) -> bool,
     ) -> Result<Vec<Check>> {
-        let flags = self.host_flags(group);
         let mut checks = Vec::new();
         for host in &self.toolchain.hosts {
-            if let Some(outcome) = self.warnings(runner, &host.with(&flags), strict)? {
-                checks.push(Check::Warnings(outcome));
-                if checks.last().is_some_and(&objects) {
-                    return Ok(checks);
-                }
-            }
+            checks.extend(self.warnings(runner, &host.with(&self.host_flags(group)), false)?.map(Check::Warnings));
         }
+        if !checks.iter().any(&objects) {
+            checks.extend(self.sanitize(runner, group, limit, objects)?);
+        }
+        Ok(checks)
+    }
+
+    /// Runs it under each sanitizer, until one `objects`.
+    pub fn sanitize(
+        &self,
+        runner: &mut Runner,
+        group: &Group,
+        limit: Duration,
+        objects: impl Fn(&Check) -> bool,
+    ) -> Result<Vec<Check>> {
+        let (flags, mut checks) = (self.host_flags(group), Vec::new());
         let mut sanitizers: Vec<Configuration> =
             self.sanitizers(runner)?.iter().map(|each| each.with(&flags)).collect();
         if !group.native {

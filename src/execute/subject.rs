@@ -37,7 +37,7 @@ impl Subject<'_> {
         let mut job = Job::new(argv, self.toolchain.limits.compile, self.toolchain.limits.memory());
         // Fixes __DATE__ and __TIME__.
         job.env.push(("SOURCE_DATE_EPOCH".into(), "0".into()));
-        let outcome = runner.run(&job)?;
+        let outcome = runner.run(&if self.toolchain.keeps_whole_logs { job.keeping_all_output() } else { job })?;
         if oracle::shows_full_disk(&outcome) {
             bail!("cannot write to {}: No space left on device", runner.scratch().display());
         }
@@ -51,6 +51,13 @@ impl Subject<'_> {
     pub fn ask(&self, runner: &mut Runner, configuration: &Configuration, flags: &[&str]) -> Result<Outcome> {
         runner.start_afresh_with(SOURCE, &self.program.text)?;
         self.build_step(runner, configuration.command(&self.include(), &[flags, &[SOURCE]].concat()))
+    }
+
+    /// Without line markers, which hold paths.
+    pub fn preprocessed(&self, runner: &mut Runner, configuration: &Configuration) -> Result<Option<String>> {
+        let outcome = self.ask(runner, configuration, &["-E", "-P", "-o", "program.i"])?;
+        let text = std::fs::read(runner.scratch().join("program.i")).ok().filter(|_| outcome.succeeded());
+        Ok(text.map(|text| String::from_utf8_lossy(&text).into_owned()))
     }
 
     /// Tries once more if something outside killed it.

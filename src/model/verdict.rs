@@ -74,6 +74,19 @@ impl Signature {
         format!("{}: {}", self.family, self.text)
     }
 
+    /// Whether different bugs may well share it, as the compiler said nothing of its own.
+    pub fn is_vague(&self) -> bool {
+        let is_bare_signal = crate::pattern!(
+            "^(?:died of |crash(?: in pass .*| on [^ ]+)?$|ICE: Segmentation fault(?: during [^ ]+)?$)"
+        );
+        matches!(self.kind, Verdict::WrongCode | Verdict::CompileHang) || is_bare_signal.is_match(&self.text)
+    }
+
+    /// `names` are ids and titles in lower case.
+    pub fn is_among(&self, names: &std::collections::HashSet<String>) -> bool {
+        names.contains(&self.id().to_lowercase()) || names.contains(&self.title().to_lowercase())
+    }
+
     /// Safe as a folder's name, and the same in every campaign.
     pub fn id(&self) -> String {
         let family = self.family.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");

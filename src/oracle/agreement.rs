@@ -36,7 +36,7 @@ pub fn right_behaviour(
         Some(agreed) => agreed,
         // With one host family there is nobody to ask, and the unoptimised build stands.
         None if families(None) == 1 || (native && witnesses.len() <= 2) => reference,
-        None => return Err("no two compiler families agree on its output"),
+        None => return Err("no two compiler families agree on its output: it may rely on unspecified behaviour"),
     };
     if everyone().any(|(_, behaviour)| *behaviour != right && is_camp(*behaviour)) {
         Err("compiler families disagree, each consistently: it may rely on unspecified behaviour")

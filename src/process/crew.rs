@@ -37,31 +37,47 @@ impl Crew {
         tasks: &[Task],
         work: impl Fn(&mut Runner, &Task) -> Result<Done> + Sync,
     ) -> Result<Vec<Done>> {
-        let next = AtomicUsize::new(0);
-        let drain = |runner: &mut Runner| {
-            let mut results = Vec::new();
-            while let index = next.fetch_add(1, Ordering::Relaxed)
-                && let Some(task) = tasks.get(index)
-            {
-                let result = work(runner, task);
-                if result.is_err() {
-                    next.store(tasks.len(), Ordering::Relaxed);
-                }
-                results.push((index, result));
-            }
-            results
-        };
-        let (lead, others) = self.0.split_at_mut(1);
-        let mut results = std::thread::scope(|scope| {
-            let threads: Vec<_> =
-                others.iter_mut().take(tasks.len()).map(|other| scope.spawn(|| drain(other))).collect();
-            let mut results = drain(&mut lead[0]);
-            for thread in threads {
-                results.extend(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-            }
-            results
-        });
-        results.sort_by_key(|(index, _)| *index);
-        results.into_iter().map(|(_, result)| result).collect()
+        share_out(&mut self.0, tasks, work)
     }
+
+    /// The same, for work that wants a crew: each task gets one of a single runner.
+    pub fn map_alone<Task: Sync, Done: Send>(
+        self,
+        tasks: &[Task],
+        work: impl Fn(&mut Self, &Task) -> Result<Done> + Sync,
+    ) -> Result<Vec<Done>> {
+        share_out(&mut self.split(), tasks, work)
+    }
+}
+
+fn share_out<Hand: Send, Task: Sync, Done: Send>(
+    hands: &mut [Hand],
+    tasks: &[Task],
+    work: impl Fn(&mut Hand, &Task) -> Result<Done> + Sync,
+) -> Result<Vec<Done>> {
+    let next = AtomicUsize::new(0);
+    let drain = |hand: &mut Hand| {
+        let mut results = Vec::new();
+        while let index = next.fetch_add(1, Ordering::Relaxed)
+            && let Some(task) = tasks.get(index)
+        {
+            let result = work(hand, task);
+            if result.is_err() {
+                next.store(tasks.len(), Ordering::Relaxed);
+            }
+            results.push((index, result));
+        }
+        results
+    };
+    let (lead, others) = hands.split_at_mut(1);
+    let mut results = std::thread::scope(|scope| {
+        let threads: Vec<_> = others.iter_mut().take(tasks.len()).map(|other| scope.spawn(|| drain(other))).collect();
+        let mut results = drain(&mut lead[0]);
+        for thread in threads {
+            results.extend(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        }
+        results
+    });
+    results.sort_by_key(|(index, _)| *index);
+    results.into_iter().map(|(_, result)| result).collect()
 }

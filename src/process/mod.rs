@@ -10,14 +10,13 @@ mod sys;
 mod tree;
 pub mod warden;
 
-use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 pub use crew::Crew;
-pub use runner::{Cancelled, Canceller, Runner};
-pub use sys::{own_cpu, thread_cpu};
+pub use runner::{Cancelled, Canceller, OutOfTime, Runner};
+pub use sys::thread_cpu;
 
 /// Enough of each output stream for any compiler's crash report.
 const LOG_BYTES: usize = 64 << 10;
@@ -28,8 +27,6 @@ pub const FLOOD_BYTES: usize = 64 << 20;
 pub struct Job {
     pub argv: Vec<String>,
     pub env: Vec<(String, String)>,
-    /// The working folder. Default: the runner's scratch folder.
-    pub folder: Option<PathBuf>,
     /// CPU time of the whole process tree.
     pub cpu: Duration,
     /// Resident bytes of the whole process tree.
@@ -42,7 +39,7 @@ pub struct Job {
 
 impl Job {
     pub fn new(argv: Vec<String>, cpu: Duration, memory: u64) -> Self {
-        Self { argv, env: Vec::new(), folder: None, cpu, memory, keep: LOG_BYTES, fixed_addresses: false }
+        Self { argv, env: Vec::new(), cpu, memory, keep: LOG_BYTES, fixed_addresses: false }
     }
 
     /// For a job whose output is its product.

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use wait_timeout::ChildExt;
 
 use super::{Job, Outcome, interrupt, warden};
@@ -28,6 +28,18 @@ impl std::fmt::Display for Cancelled {
 }
 
 impl std::error::Error for Cancelled {}
+
+/// The error of a job that was not started, as the runner had used up its time.
+#[derive(Debug)]
+pub struct OutOfTime;
+
+impl std::fmt::Display for OutOfTime {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "out of time")
+    }
+}
+
+impl std::error::Error for OutOfTime {}
 
 /// Ends a runner's job, and the runner, from another thread.
 pub struct Canceller {
@@ -49,6 +61,7 @@ pub struct Runner {
     canceller: Arc<Canceller>,
     scratch: PathBuf,
     spent: Duration,
+    deadline: Option<Duration>,
 }
 
 impl Runner {
@@ -65,7 +78,14 @@ impl Runner {
         let warden = command.spawn().context("cannot start a helper process; try fewer --jobs")?;
         let canceller = Arc::new(Canceller { socket: ours.try_clone()?, cancelled: AtomicBool::new(false) });
         interrupt::cancel_on_signal(&canceller);
-        Ok(Self { warden, answers: BufReader::new(ours), canceller, scratch: scratch.keep(), spent: Duration::ZERO })
+        Ok(Self {
+            warden,
+            answers: BufReader::new(ours),
+            canceller,
+            scratch: scratch.keep(),
+            spent: Duration::ZERO,
+            deadline: None,
+        })
     }
 
     pub fn scratch(&self) -> &Path {
@@ -81,7 +101,22 @@ impl Runner {
         self.spent
     }
 
+    /// Adds time that another runner spent on its behalf.
+    pub fn charge(&mut self, cpu: Duration) {
+        self.spent += cpu;
+    }
+
+    /// Starts no job once [`Runner::spent`] has reached `deadline`.
+    pub fn stop_at(&mut self, deadline: Option<Duration>) {
+        self.deadline = deadline;
+    }
+
+    pub fn time_left(&self) -> Duration {
+        self.deadline.unwrap_or(Duration::MAX).saturating_sub(self.spent)
+    }
+
     pub fn run(&mut self, job: &Job) -> Result<Outcome> {
+        ensure!(!self.time_left().is_zero(), OutOfTime);
         let request = serde_json::to_string(job)? + "\n";
         let mut answer = String::new();
         let sent = self.answers.get_mut().write_all(request.as_bytes());
@@ -115,7 +150,7 @@ impl Runner {
     /// Fails if the disk is full, which would otherwise pass for a compiler's failure.
     pub fn ensure_disk_has_room(&self) -> Result<()> {
         let path = self.scratch.join("room");
-        let written = fs::write(&path, vec![1; 1 << 20]).and_then(|()| fs::remove_file(&path));
+        let written = fs::write(&path, vec![1; 64 << 10]).and_then(|()| fs::remove_file(&path));
         self.refuse_if_cancelled()?;
         written.with_context(|| format!("cannot write to {}", self.scratch.display()))
     }

@@ -15,28 +15,20 @@ use super::Job;
 const STOP_SIGNALS: [i32; 3] = [libc::SIGINT, libc::SIGTERM, libc::SIGHUP];
 const LARGEST_FILE: u64 = 1 << 30;
 
-fn cpu(who: i32) -> Duration {
-    // SAFETY: `rusage` is plain integers, so zeros are valid, and the call writes only to it.
-    let usage = unsafe {
-        let mut usage: libc::rusage = std::mem::zeroed();
-        libc::getrusage(who, &mut usage);
-        usage
-    };
-    let time = |part: libc::timeval| Duration::new(part.tv_sec as u64, part.tv_usec as u32 * 1000);
-    time(usage.ru_utime) + time(usage.ru_stime)
-}
-
-pub fn own_cpu() -> Duration {
-    cpu(libc::RUSAGE_SELF)
-}
-
 pub fn thread_cpu() -> Duration {
     Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).unwrap_or_default()
 }
 
 /// CPU time of all the children that have been waited for.
 pub fn reaped_cpu() -> Duration {
-    cpu(libc::RUSAGE_CHILDREN)
+    // SAFETY: `rusage` is plain integers, so zeros are valid, and the call writes only to it.
+    let usage = unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        libc::getrusage(libc::RUSAGE_CHILDREN, &mut usage);
+        usage
+    };
+    let time = |part: libc::timeval| Duration::new(part.tv_sec as u64, part.tv_usec as u32 * 1000);
+    time(usage.ru_utime) + time(usage.ru_stime)
 }
 
 fn set_stop_signals(action: libc::sighandler_t) {

@@ -51,9 +51,8 @@ fn run(job: &Job, scratch: &Path, socket: &UnixStream) -> Result<Outcome> {
         "cannot watch child processes: firstbug needs Linux with /proc mounted and CONFIG_PROC_CHILDREN"
     );
     let (program, arguments) = job.argv.split_first().context("an empty command")?;
-    let folder = job.folder.as_deref().unwrap_or(scratch);
     let mut command = Command::new(program);
-    command.args(arguments).current_dir(folder).process_group(0);
+    command.args(arguments).current_dir(scratch).process_group(0);
     command.env("LC_ALL", "C").env("TMPDIR", scratch).envs(job.env.iter().cloned());
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
     sys::confine(&mut command, job);

@@ -1,5 +1,6 @@
 //! A campaign on disk: one SQLite file in a folder that one writer holds at a time.
 
+mod bugs;
 mod coverage;
 mod folder;
 mod journal;
@@ -19,6 +20,7 @@ use crate::config::Config;
 use crate::model::Verdict;
 use crate::toolchain::Toolchain;
 
+pub use bugs::Member;
 pub use folder::{Folder, is_campaign_folder};
 pub use journal::{Generated, Queued, Tested};
 pub use replay::Record;

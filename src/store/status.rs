@@ -37,6 +37,8 @@ pub struct Bug {
     pub first_cpu_seconds: f64,
     /// The share of the tries at its programs in which it showed.
     pub rate: f64,
+    /// It is in the file of known bugs.
+    pub known: bool,
 }
 
 impl Store {
@@ -79,7 +81,7 @@ impl Store {
     }
 
     pub fn bugs(&self) -> Result<Vec<Bug>> {
-        let toolchain = self.setup()?.toolchain;
+        let (toolchain, known) = (self.setup()?.toolchain, self.known_bugs()?);
         let query =
             "SELECT id, kind, title, count(DISTINCT position), min(position), min(campaign_wall), min(campaign_cpu),
                             1.0 * sum(shown) / sum(tries), '[' || group_concat(DISTINCT failing) || ']'
@@ -89,6 +91,7 @@ impl Store {
             let failing: BTreeSet<usize> = from_json::<Vec<Vec<usize>>>(row, 8)?.into_iter().flatten().collect();
             Ok(Bug {
                 folder: self.bug_folder(&id),
+                known: known.contains(&id),
                 id,
                 kind: verdict_at(row, 1)?,
                 title: row.get(2)?,

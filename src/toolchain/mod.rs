@@ -7,7 +7,7 @@ mod probe;
 mod setup;
 
 use std::path::PathBuf;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
@@ -126,9 +126,12 @@ pub struct Toolchain {
     pub csmith_include: Option<PathBuf>,
     pub limits: Limits,
     pub compile_endless: bool,
+    /// For triage, which reads the compilers' own traces.
+    #[serde(skip)]
+    pub keeps_whole_logs: bool,
     /// Probed when first needed, as most campaigns never need them.
     #[serde(skip)]
-    pub sanitizers: OnceLock<Vec<Configuration>>,
+    pub sanitizers: Arc<OnceLock<Vec<Configuration>>>,
 }
 
 impl Toolchain {

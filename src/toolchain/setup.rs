@@ -1,13 +1,13 @@
 //! Builds a [`Toolchain`] from the settings: probes everything, groups by ABI and adds the references.
 
 use std::collections::HashSet;
-use std::sync::OnceLock;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 
 use super::{Configuration, Group, Prober, Toolchain, discover, resolve, shell_words};
 use crate::config::{Compiler, Config, DEFAULT_LEVELS};
-use crate::process::{Cancelled, Crew, Runner};
+use crate::process::{Cancelled, Crew, OutOfTime, Runner};
 
 const MOST_CONFIGURATIONS: usize = 1000;
 const INSTALL: &str = "install GCC and Clang (apt install gcc clang)";
@@ -78,7 +78,8 @@ impl Toolchain {
             csmith_include,
             limits: config.limits.clone(),
             compile_endless: config.compile_endless,
-            sanitizers: OnceLock::new(),
+            keeps_whole_logs: false,
+            sanitizers: Arc::default(),
         };
         toolchain.hosts.first().with_context(|| {
             format!("found no working host compiler to serve as the reference: {INSTALL}, or set `references`")
@@ -101,6 +102,33 @@ impl Toolchain {
             );
         }
         Ok(())
+    }
+
+    /// With only these configurations under test.
+    pub fn narrowed(&self, configurations: Vec<Configuration>) -> Self {
+        let configurations = configurations.into_iter().map(|one| Configuration { under_test: true, ..one }).collect();
+        let mut narrowed = Self { configurations, groups: Vec::new(), ..self.clone() };
+        narrowed.form_groups();
+        narrowed
+    }
+
+    /// Another command, used in the same way as `like`. `None` if it fails its probe.
+    pub fn variant(&self, runner: &mut Runner, like: &Configuration, argv: &[String]) -> Result<Option<Configuration>> {
+        let compiler = Compiler {
+            compile_only: like.runs.is_none(),
+            emulator: like
+                .runs
+                .as_ref()
+                .filter(|runs| !runs.emulator.is_empty())
+                .map(|runs| shell_words(&runs.emulator)),
+            ..Compiler::new(&shell_words(argv))
+        };
+        let prober =
+            Prober { csmith_include: None, linker: Some(self.hosts[0].argv.clone()), memory: self.limits.memory() };
+        match prober.probe(runner, &compiler) {
+            Err(error) if !error.is::<Cancelled>() && !error.is::<OutOfTime>() => Ok(None),
+            probed => probed.map(Some),
+        }
     }
 
     fn form_groups(&mut self) {

@@ -21,7 +21,7 @@ pub struct Exhibit<'a> {
 }
 
 impl Exhibit<'_> {
-    /// Drafted under `scratch`, so that the folder appears whole or not at all.
+    /// Drafted under `scratch`, so that each file appears whole, and the program last.
     pub fn write(&self, folder: &Path, scratch: &Path) -> Result<()> {
         let write = || -> Result<()> {
             let draft = tempfile::tempdir_in(scratch)?;
@@ -33,9 +33,12 @@ impl Exhibit<'_> {
             fs::write(draft.join("reproduce.sh"), script::reproduce(self))?;
             fs::set_permissions(draft.join("reproduce.sh"), fs::Permissions::from_mode(0o755))?;
             fs::create_dir_all(folder)?;
-            // A run that was killed before it stored the finding may have left the folder.
-            fs::remove_dir_all(folder)?;
-            Ok(fs::rename(draft, folder)?)
+            // A run that was killed before it stored the finding may have left these.
+            let _ = fs::remove_dir_all(folder.join("include"));
+            for name in ["include", "failure.log", "reproduce.sh", SOURCE] {
+                fs::rename(draft.join(name), folder.join(name))?;
+            }
+            Ok(())
         };
         write().with_context(|| format!("cannot write {}", folder.display()))
     }

@@ -1,6 +1,6 @@
 //! Clang and LLVM.
 
-use super::{Complaint, EventRecord, Family, generalise};
+use super::{Complaint, EventRecord, Family, Isolation, generalise};
 use crate::model::capture;
 use crate::pattern;
 
@@ -67,12 +67,16 @@ impl Family for Clang {
         Some(if strict {
             "-Wno-everything -Werror=unsequenced -Werror=main-return-type -Werror=uninitialized \
              -Werror=sometimes-uninitialized -Werror=return-type -Werror=implicit-function-declaration \
-             -Werror=implicit-int -Werror=int-conversion -Werror=format-insufficient-args -Werror=format-extra-args \
-             -Werror=format-invalid-specifier -Werror=incompatible-library-redeclaration -Werror=tentative-definition-array \
+             -Werror=implicit-int -Werror=int-conversion -Werror=format -Werror=incompatible-pointer-types -ferror-limit=0 \
+             -Werror=return-stack-address -Werror=incompatible-library-redeclaration -Werror=tentative-definition-array \
              -Werror=zero-length-array -Werror=gnu-empty-struct -Werror=excess-initializers -Werror=strict-prototypes"
         } else {
             "-Wno-everything -Werror=unsequenced -Werror=main-return-type"
         })
+    }
+
+    fn isolation(&self, major_version: u32) -> Option<Isolation> {
+        (major_version >= 4).then_some(Isolation::BisectLimit)
     }
 
     fn event_record(&self, major_version: u32) -> Option<EventRecord> {

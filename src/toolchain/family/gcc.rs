@@ -1,6 +1,6 @@
 //! GCC, from 3.4 on.
 
-use super::{Complaint, EventRecord, Family};
+use super::{Complaint, EventRecord, Family, Isolation};
 use crate::model::capture;
 use crate::pattern;
 
@@ -63,8 +63,12 @@ impl Family for Gcc {
         // Its other warnings come from the optimiser under test, and can be as wrong as the code.
         strict.then_some(
             "-Werror=return-type -Werror=implicit-function-declaration -Werror=implicit-int -Werror=int-conversion \
-             -Werror=main -Werror=pointer-arith",
+             -Werror=main -Werror=pointer-arith -Werror=format -Werror=builtin-declaration-mismatch",
         )
+    }
+
+    fn isolation(&self, major_version: u32) -> Option<Isolation> {
+        (major_version >= 5).then_some(Isolation::DisablePasses)
     }
 
     fn event_record(&self, major_version: u32) -> Option<EventRecord> {

@@ -33,6 +33,14 @@ pub struct EventRecord {
     pub read: fn(&str) -> Vec<(String, u64)>,
 }
 
+/// How a compiler lets single passes be turned off.
+pub enum Isolation {
+    /// LLVM's `-opt-bisect-limit`.
+    BisectLimit,
+    /// GCC's `-fdisable-…` and `-fno-…`.
+    DisablePasses,
+}
+
 pub trait Family: Sync {
     fn name(&self) -> &'static str;
 
@@ -61,6 +69,10 @@ pub trait Family: Sync {
     /// Flags that make a syntax check fail on undefined behaviour that the sanitizers miss. `strict` adds what is
     /// only suspect, which a reduction must not drift into.
     fn undefined_behaviour_checks(&self, _strict: bool) -> Option<&'static str> {
+        None
+    }
+
+    fn isolation(&self, _major_version: u32) -> Option<Isolation> {
         None
     }
 

@@ -1,0 +1,259 @@
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::{Value, json};
+
+use super::flags::{KnownBugsFlag, SettingFlags};
+use super::{print, print_json, tell};
+use crate::generate;
+use crate::model::{printable, spoken};
+use crate::process::Crew;
+use crate::store::{Bug, Folder, Store};
+use crate::toolchain::resolve;
+use crate::triage::{self, Answer, Brief, Diagnosis, Replayed, Triage, buckets};
+
+#[derive(clap::Args)]
+#[command(group(clap::ArgGroup::new("change").args(["merge", "split", "rename", "replay"])))]
+pub struct Arguments {
+    /// The campaign's folder
+    #[arg(default_value = "firstbug-out")]
+    dir: PathBuf,
+    /// One bug's id, or the start of it [default: every bug that is not done or known]
+    bug: Option<String>,
+    /// Blame and write up without reducing
+    #[arg(long)]
+    no_reduce: bool,
+    /// The CPU time for each bug [default: 20m]
+    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
+    time_limit: Option<Duration>,
+    /// Only try the bugs on this compiler, under their own flags, and say which are fixed
+    #[arg(long, value_name = "COMPILER")]
+    replay: Option<String>,
+    /// Only merge these bugs into BUG
+    #[arg(long, value_name = "OTHER", num_args = 1.., requires = "bug")]
+    merge: Vec<String>,
+    /// Only move these tests out of BUG into a new bug
+    #[arg(long, value_name = "TEST", num_args = 1.., requires = "bug")]
+    split: Vec<String>,
+    /// Only give BUG this title
+    #[arg(long, value_name = "TITLE", requires = "bug")]
+    rename: Option<String>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    known: KnownBugsFlag,
+    #[command(flatten)]
+    settings: SettingFlags,
+}
+
+pub fn run(arguments: Arguments) -> Result<()> {
+    let store = Store::open(&arguments.dir)?;
+    let setup = store.setup()?;
+    let config = arguments.settings.load_with_default_file(|config| {
+        config.triage.reduce &= !arguments.no_reduce;
+        config.triage.time_limit = arguments.time_limit.unwrap_or(config.triage.time_limit);
+        arguments.known.apply(config);
+    })?;
+    let folder = Folder::claim(&arguments.dir, config.scratch.as_deref().or(setup.config.scratch.as_deref()))?;
+    if config.known_bugs.is_some() {
+        store.set_known_bugs(&buckets::read_known_bugs(config.known_bugs.as_deref())?)?;
+    }
+    let named = arguments.bug.as_deref().map(|name| store.find_bug(name)).transpose()?;
+    let triage = Triage { setup: &setup, settings: &config.triage, scratch: &folder.scratch() };
+    let mut crew = Crew::start(folder.workspace(), 1)?;
+    if let Some(compiler) = &arguments.replay {
+        return replay(&store, &triage, &mut crew, named.as_deref(), compiler, arguments.json);
+    }
+    match (&named, &arguments.rename) {
+        (Some(bug), Some(title)) => {
+            ensure!(!title.trim().is_empty(), "the title is empty: give one");
+            store.rename(bug, &printable(title.trim()))?;
+        }
+        (Some(bug), _) if !arguments.merge.is_empty() => {
+            for other in arguments.merge.iter().map(|name| store.find_bug(name)).collect::<Result<HashSet<_>>>()? {
+                buckets::merge(&store, bug, &other)?;
+            }
+            buckets::pin(&store, bug)?;
+        }
+        (Some(bug), _) if !arguments.split.is_empty() => split(&store, &triage, &mut crew, bug, &arguments.split)?,
+        _ => {
+            if !store.bugs()?.is_empty() {
+                let cure = "to try the bugs on a new version, use --replay";
+                setup.toolchain.ensure_unchanged(crew.lead()).map_err(|error| error.context(cure))?;
+            }
+            diagnose_all(&arguments.dir, &folder, &triage, named.as_deref(), config.jobs())?;
+        }
+    }
+    let only = named.filter(|_| arguments.split.is_empty());
+    list(&store, only.as_deref(), arguments.json)
+}
+
+fn diagnose_all(
+    dir: &std::path::Path,
+    folder: &Folder,
+    triage: &Triage<'_>,
+    named: Option<&str>,
+    jobs: usize,
+) -> Result<()> {
+    let (store, settings) = (Store::open(dir)?, triage.settings);
+    let mut briefs: Vec<Brief> = Vec::new();
+    for bug in store.bugs()?.iter().filter(|bug| named.map_or(!bug.known, |named| named == bug.id)) {
+        let mut brief = buckets::brief(&store, &bug.id)?;
+        if named.is_some() {
+            let Diagnosis { position, alike, is_pinned, is_reduction_finished, spent, .. } = brief.diagnosis;
+            brief.diagnosis =
+                Diagnosis { position, alike, is_pinned, is_reduction_finished, spent, ..Diagnosis::default() };
+        }
+        briefs.extend(Some(brief).filter(|brief| !brief.is_finished(settings.reduce)));
+    }
+    if let Some(note) = triage::outside::missing(settings).filter(|_| settings.reduce && !briefs.is_empty()) {
+        tell(&note);
+    }
+    let store = Mutex::new(store);
+    while !briefs.is_empty() {
+        let split_off =
+            Crew::start(folder.workspace(), jobs.min(briefs.len()))?.map_alone(&briefs, |crew, brief| {
+                tell(&format!("Triaging {}", brief.id));
+                let (mut brief, before) = (brief.clone(), crew.spent());
+                let done = triage.diagnose(crew, &mut brief, settings.time_limit);
+                let store = store.lock().unwrap_or_else(PoisonError::into_inner);
+                let split_off = store.atomically(|| {
+                    store.charge(|clock| clock.triage += crew.spent() - before)?;
+                    buckets::conclude(&store, &brief)
+                })?;
+                done.with_context(|| format!("cannot triage {}", brief.id))?;
+                tell(&format!("Done with {}, in {} of CPU time", brief.id, spoken(crew.spent() - before)));
+                split_off.iter().map(|bug| buckets::brief(&store, bug)).collect::<Result<Vec<_>>>()
+            })?;
+        briefs = split_off.concat();
+    }
+    for (kept, merged) in buckets::merge_twins(&store.into_inner().unwrap_or_else(PoisonError::into_inner))? {
+        tell(&format!("{merged} is the same bug as {kept}, and is merged into it."));
+    }
+    Ok(())
+}
+
+fn split(store: &Store, triage: &Triage<'_>, crew: &mut Crew, bug: &str, tests: &[String]) -> Result<()> {
+    let records = store.records()?;
+    let all = store.members(bug, &records.iter().map(|record| record.position).collect::<Vec<_>>())?;
+    for test in tests {
+        ensure!(
+            all.iter().any(|member| member.origin.name() == *test),
+            "the test `{test}` is not in {bug}: see faults.csv of `firstbug export`"
+        );
+    }
+    let (moved, staying): (Vec<_>, Vec<_>) =
+        all.iter().cloned().partition(|member| tests.contains(&member.origin.name()));
+    ensure!(!staying.is_empty(), "that would leave {bug} with no program: name fewer tests");
+    let old = buckets::brief(store, bug)?;
+    // Both bugs need a program at hand.
+    for member in [&moved[0], &staying[0]].into_iter().filter(|member| !old.example(member).exists()) {
+        let generator = generate::reopen(&triage.setup.config, &triage.setup.identity, crew.lead())?;
+        std::fs::write(
+            old.example(member),
+            generator.fetch(crew.lead(), &member.origin)?.map_err(anyhow::Error::msg)?.text,
+        )?;
+    }
+    let loses_its_program =
+        moved.iter().any(|member| [Some(all[0].position), old.diagnosis.position].contains(&Some(member.position)));
+    let new = store.atomically(|| buckets::split(store, bug, &moved, None))?;
+    if loses_its_program {
+        buckets::reset(store, bug)?;
+    }
+    for bug in [bug, &new] {
+        buckets::pin(store, bug)?;
+        triage.exhibit(crew, &buckets::brief(store, bug)?)?;
+    }
+    tell(&format!("The new bug is {new}."));
+    Ok(())
+}
+
+fn replay(
+    store: &Store,
+    triage: &Triage<'_>,
+    crew: &mut Crew,
+    named: Option<&str>,
+    compiler: &str,
+    as_json: bool,
+) -> Result<()> {
+    let argv = resolve(compiler, "".as_ref())?;
+    let (mut objects, mut text) = (Vec::new(), String::new());
+    for bug in store.bugs()?.iter().filter(|bug| named.is_none_or(|named| named == bug.id)) {
+        let replayed = triage.replay(crew, &buckets::brief(store, &bug.id)?, &argv)?;
+        let words = match replayed {
+            Replayed::StillFails => "still fails",
+            Replayed::Unclear => "unclear",
+            Replayed::Fixed => "fixed",
+            Replayed::NotApplicable => "not tried",
+        };
+        text += &format!("{words:11}  {}  {}\n", bug.id, printable(&bug.title));
+        objects.push(describe(bug, &store.diagnosis(&bug.id)?.unwrap_or_default(), Some(replayed)));
+    }
+    if as_json { print_json(&json!({"bugs": objects})) } else { print(text) }
+}
+
+fn describe(bug: &Bug, diagnosis: &Diagnosis, replayed: Option<Replayed>) -> Value {
+    let (blame, versions) = (diagnosis.blame.as_ref(), diagnosis.versions.as_deref());
+    json!({"id": bug.id, "kind": bug.kind, "title": bug.title, "folder": bug.folder, "programs": bug.programs, "known": bug.known,
+           "pass": blame.map(|blame| &blame.pass), "suspects": blame.map(|blame| &blame.suspects),
+           "reduced_bytes": diagnosis.reduced_bytes, "versions": versions,
+           "regression": versions.map(|versions| triage::last_good(versions).is_some()),
+           "cpu_seconds": diagnosis.spent.as_secs_f64(), "notes": diagnosis.notes, "replay": replayed})
+}
+
+fn list(store: &Store, only: Option<&str>, as_json: bool) -> Result<()> {
+    let mut bugs = store.bugs()?;
+    // A bug that was asked for may have been merged away.
+    if bugs.iter().any(|bug| Some(bug.id.as_str()) == only) {
+        bugs.retain(|bug| Some(bug.id.as_str()) == only);
+    }
+    let diagnoses =
+        bugs.iter().map(|bug| Ok(store.diagnosis(&bug.id)?.unwrap_or_default())).collect::<Result<Vec<Diagnosis>>>()?;
+    let traits: Vec<_> = bugs
+        .iter()
+        .zip(&diagnoses)
+        .map(|(bug, diagnosis)| (bug.title.split(' ').chain([bug.kind.name()]).collect(), diagnosis))
+        .collect();
+    let ordered = triage::most_dissimilar_first(&traits).into_iter().map(|place| (&bugs[place], &diagnoses[place]));
+    if as_json {
+        return print_json(
+            &json!({"bugs": ordered.map(|(bug, diagnosis)| describe(bug, diagnosis, None)).collect::<Vec<_>>()}),
+        );
+    }
+    let entry = |(bug, diagnosis): (&Bug, &Diagnosis)| {
+        let versions = |answer: Answer, verb: &str| {
+            let names: Vec<&str> = diagnosis
+                .versions
+                .iter()
+                .flatten()
+                .filter(|one| one.answer == answer)
+                .map(|one| one.version.as_str())
+                .collect();
+            (!names.is_empty()).then(|| format!("{verb} in {}", names.join(", ")))
+        };
+        let facts = [
+            bug.known.then(|| "known".to_owned()),
+            diagnosis.blame.as_ref().map(|blame| format!("pass: {}", blame.pass.as_deref().unwrap_or("not isolated"))),
+            versions(Answer::Fails, "fails"),
+            versions(Answer::Works, "works"),
+            diagnosis.reduced_bytes.map(|bytes| format!("reduced to {bytes} bytes")),
+        ];
+        let facts: Vec<String> = facts.into_iter().flatten().chain(diagnosis.notes.iter().cloned()).collect();
+        let place = if diagnosis.is_written_up { bug.folder.join("report.md") } else { bug.folder.clone() };
+        format!(
+            "{}\n  {}\n  {}\n",
+            printable(&bug.title),
+            if facts.is_empty() { "not triaged".into() } else { facts.join("; ") },
+            place.display()
+        )
+    };
+    print(if bugs.is_empty() {
+        "The campaign has found no bug.\n".into()
+    } else {
+        ordered.map(entry).collect::<Vec<_>>().join("\n")
+    })
+}

@@ -1,0 +1,183 @@
+//! Makes a failing program small: our own cuts by bisection first, and then the outside reducer on what is left.
+
+mod edits;
+mod interest;
+pub mod outside;
+mod source;
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::case::Case;
+use crate::config::TriageSettings;
+use crate::model::Verdict;
+use crate::process::Runner;
+use interest::Interest;
+use source::{Edit, Source};
+
+/// Above this, trying single expressions costs more than another round of bisection.
+const FEW_TOKENS: usize = 6000;
+
+pub struct Reduction<'a> {
+    case: &'a Case,
+    interest: Interest<'a>,
+    /// By the hash of their tokens, as reducers propose the same text in many ways.
+    tried: HashMap<u64, bool>,
+    pub best: String,
+    /// Kept up to date with the best text, so that a kill loses nothing.
+    file: Option<&'a Path>,
+    pub notes: Vec<String>,
+}
+
+impl<'a> Reduction<'a> {
+    /// Goes on from the text in `file`, if there is one and it still fails.
+    pub fn start(runner: &mut Runner, case: &'a Case, file: Option<&'a Path>) -> Result<Self> {
+        let best = String::from_utf8_lossy(&case.program.text).into_owned();
+        let interest = Interest::new(runner, case)?;
+        let mut reduction = Self { case, interest, tried: HashMap::new(), best, file, notes: Vec::new() };
+        if let Some(earlier) = file.and_then(|file| std::fs::read_to_string(file).ok()) {
+            reduction.consider(runner, &earlier)?;
+        }
+        Ok(reduction)
+    }
+
+    /// Whether the text still fails. If so, it is the one to go on from.
+    fn consider(&mut self, runner: &mut Runner, text: &str) -> Result<bool> {
+        let Some(source) = Source::parse(text) else { return Ok(false) };
+        let key = xxh3_64(source.tokens.join("\n").as_bytes());
+        let holds = match self.tried.get(&key) {
+            Some(holds) => *holds,
+            None => self.interest.holds(runner, text)?,
+        };
+        self.tried.insert(key, holds);
+        if holds {
+            self.best = text.into();
+            if let Some(file) = self.file {
+                let draft = file.with_extension("draft");
+                let written = std::fs::write(&draft, text).and_then(|()| std::fs::rename(&draft, file));
+                written.with_context(|| format!("cannot write {}", file.display()))?;
+            }
+        }
+        Ok(holds)
+    }
+
+    /// Tries all the edits at once, and then each half, the later first: uses go before what they use.
+    fn bisect(&mut self, runner: &mut Runner, find: impl Fn(&Source) -> Vec<Edit>) -> Result<()> {
+        let Some(source) = Source::parse(&self.best) else { return Ok(()) };
+        let mut edits = find(&source);
+        edits.sort_by_key(|edit| edit.range.start);
+        edits.dedup_by(|later, earlier| later.range.start < earlier.range.end);
+        let (mut kept, mut open): (Vec<&Edit>, _) = (Vec::new(), vec![&edits[..]]);
+        while let Some(group) = open.pop().filter(|group| !group.is_empty()) {
+            let with_group: Vec<&Edit> = kept.iter().copied().chain(group).collect();
+            if self.consider(runner, &source.render(&with_group))? {
+                kept = with_group;
+            } else if group.len() > 1 {
+                open.extend(group.chunks(group.len().div_ceil(2)));
+            }
+        }
+        Ok(())
+    }
+
+    fn all_or_none(&mut self, runner: &mut Runner, find: impl Fn(&Source) -> Vec<Edit>) -> Result<bool> {
+        let Some(source) = Source::parse(&self.best) else { return Ok(false) };
+        self.consider(runner, &source.render(&find(&source).iter().collect::<Vec<_>>()))
+    }
+
+    /// Bisects, and then drops what that left unused.
+    fn cut(&mut self, runner: &mut Runner, find: impl Fn(&Source) -> Vec<Edit>) -> Result<()> {
+        self.bisect(runner, find)?;
+        self.bisect(runner, Source::unused)
+    }
+
+    fn one_at_a_time(&mut self, runner: &mut Runner, find: impl Fn(&Source) -> Vec<Edit>) -> Result<()> {
+        let Some(source) = Source::parse(&self.best) else { return Ok(()) };
+        let edits = find(&source);
+        let mut kept: Vec<&Edit> = Vec::new();
+        for edit in &edits {
+            if kept.iter().all(|other| edit.range.end <= other.range.start || other.range.end <= edit.range.start) {
+                kept.push(edit);
+                if !self.consider(runner, &source.render(&kept))? {
+                    kept.pop();
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Without its unused declarations, as one family's system headers may not suit the other.
+    fn preprocess(&mut self, runner: &mut Runner) -> Result<()> {
+        let program = self.case.program.with_text(self.best.as_str());
+        let subject = crate::execute::Subject { program: &program, ..self.case.subject() };
+        let Some(source) = subject.preprocessed(runner, self.case.failing())?.and_then(|text| Source::parse(&text))
+        else {
+            return Ok(());
+        };
+        let _ = self.consider(runner, &source.render(&source.unused().iter().collect::<Vec<_>>()))?
+            || self.consider(runner, &source.render(&[]))?;
+        Ok(())
+    }
+
+    fn size(&self) -> usize {
+        Source::parse(&self.best).map_or(0, |source| source.tokens.len())
+    }
+
+    /// Our own cuts, from coarse to fine, until a round gains little.
+    pub fn cut_down(&mut self, runner: &mut Runner) -> Result<()> {
+        let runs = self.case.kind() == Verdict::WrongCode;
+        self.preprocess(runner)?;
+        if runs {
+            self.all_or_none(runner, Source::checksums_as_prints)?;
+        }
+        self.cut(runner, Source::statements_of_main)?;
+        let mut may_be_large = false;
+        loop {
+            let before = self.size();
+            self.cut(runner, |source| source.function_bodies(runs))?;
+            self.bisect(runner, Source::jumps)?;
+            let mut depth = 1;
+            while Source::parse(&self.best).is_some_and(|source| depth <= source.deepest_block()) {
+                self.cut(runner, |source| source.statements(depth))?;
+                depth += 1;
+            }
+            self.cut(runner, |source| source.initialisers(runs))?;
+            if may_be_large || self.size() < FEW_TOKENS {
+                self.one_at_a_time(runner, Source::hoists)?;
+            }
+            self.cut(runner, Source::leftovers)?;
+            if self.size() * 10 >= before * 9
+                && (std::mem::replace(&mut may_be_large, true) || self.size() < FEW_TOKENS)
+            {
+                return self.bisect(runner, Source::qualifiers);
+            }
+        }
+    }
+
+    pub fn finish(&mut self, runner: &mut Runner, settings: &TriageSettings) -> Result<()> {
+        match outside::missing(settings) {
+            Some(note) => self.notes.push(note),
+            None => outside::reduce(self, runner, settings)?,
+        }
+        let _ = self.all_or_none(runner, Source::short_names)? || self.all_or_none(runner, |_| Vec::new())?;
+        Ok(())
+    }
+}
+
+/// The pairs of neighbouring tokens in a text, with names and numbers blanked: what two reductions are compared by.
+pub fn shape(text: &str) -> Vec<u32> {
+    let Some(source) = Source::parse(text) else { return Vec::new() };
+    let kind = |place: usize| match source.at(place) {
+        _ if source.is_name(place) => "name",
+        literal if literal.starts_with(|first: char| first.is_ascii_digit() || "\"'#".contains(first)) => "literal",
+        other => other,
+    };
+    let mut pairs: Vec<u32> = (1..source.tokens.len())
+        .map(|place| xxh3_64(format!("{} {}", kind(place - 1), kind(place)).as_bytes()) as u32)
+        .collect();
+    pairs.sort_unstable();
+    pairs.dedup();
+    pairs
+}
