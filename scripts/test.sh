@@ -11,6 +11,6 @@ cargo fmt --check
 shellcheck .ci/run scripts/*.sh
 "$python/ruff" check scripts
 "$python/ruff" format --check scripts
-"$python/mypy" scripts
+"$python/mypy" --config-file scripts/mypy.ini scripts
 cargo clippy --locked --all-targets -- -D warnings
 cargo test --locked

@@ -4,8 +4,9 @@ use fearless_simd::{Level, Simd};
 use proptest::test_runner::{Config, RngSeed};
 
 use crate::config::Distance;
-use crate::model::Suite;
+use crate::model::{Sizes, Suite};
 use crate::suite::{self, Needs};
+use crate::toolchain::Configuration;
 
 pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
@@ -38,5 +39,18 @@ pub fn plain_distance(one: &[f32], other: &[f32], distance: Distance) -> f64 {
             (0.0, _) | (_, 0.0) => 1.0,
             lengths => (1.0 - pairs().map(|(one, other)| one * other).sum::<f64>() / (lengths.0 * lengths.1)).max(0.0),
         },
+    }
+}
+
+pub fn configuration(family: &str, level: &str) -> Configuration {
+    Configuration {
+        label: format!("{family} {level}"),
+        argv: vec![family.into(), level.into()],
+        family: family.into(),
+        version: String::new(),
+        target: "x86_64".into(),
+        sizes: Sizes::X86_64,
+        runs: None,
+        under_test: true,
     }
 }

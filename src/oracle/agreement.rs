@@ -88,20 +88,7 @@ impl Check {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::Sizes;
-
-    fn build(family: &str, level: &str) -> Configuration {
-        Configuration {
-            label: format!("{family} {level}"),
-            argv: vec![family.into(), level.into()],
-            family: family.into(),
-            version: String::new(),
-            target: "x86_64".into(),
-            sizes: Sizes::X86_64,
-            runs: None,
-            under_test: true,
-        }
-    }
+    use crate::testing::configuration as build;
 
     fn prints(output: u64) -> Behaviour {
         Behaviour::Ended { status: 0, output }

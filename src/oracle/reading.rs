@@ -114,3 +114,35 @@ fn excuse(message: &str) -> Option<&'static str> {
         None
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each file of `tests/logs` is a real log under four lines: the family, the target, the exit status (or minus
+    /// the signal) and the title that it must get.
+    #[test]
+    fn real_logs_get_their_titles() {
+        let files: Vec<_> =
+            std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/logs")).unwrap().flatten().collect();
+        assert!(files.len() >= 20);
+        for file in files {
+            let text = std::fs::read_to_string(file.path()).unwrap();
+            let [family, target, status, title, log] = text.splitn(5, '\n').collect::<Vec<_>>()[..] else {
+                panic!("{file:?}")
+            };
+            let status: i32 = status.parse().unwrap();
+            let ending = if status < 0 { Ending::Signal(-status) } else { Ending::Exit(status) };
+            let compile =
+                Outcome { ending, cpu: Default::default(), stdout: String::new(), stderr: log.into(), stdout_hash: 0 };
+            let configuration = Configuration { target: target.into(), ..crate::testing::configuration(family, "-O2") };
+            let reading = read(&Trial { compile, produced: false, link: None, run: None }, &configuration);
+            assert_eq!(
+                reading.signature(&configuration).map_or(reading.word().into(), |signature| signature.title()),
+                title,
+                "{file:?}"
+            );
+            assert!(log.contains(reading.needle()), "{file:?}");
+        }
+    }
+}

@@ -157,7 +157,7 @@ fn disable_each(runner: &mut Runner, case: &Case) -> Result<Blame> {
     }
     let list = |names: &[String]| names.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ");
     let by_pass = match &passes[..] {
-        [] => "Turning off no single pass cures it.".into(),
+        [] => "No single pass cures it when turned off.".into(),
         [_] => "It is the only pass that cures it when turned off.".into(),
         several => format!("Several passes each cure it when turned off: {}.", list(several)),
     };

@@ -10,4 +10,5 @@ mod run;
 mod run_survival;
 mod sandbox;
 mod score;
+mod triage;
 mod vectors;

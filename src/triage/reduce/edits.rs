@@ -35,6 +35,11 @@ impl Source {
         Some(self.partner(item.range.end - 1)).filter(|opening| item.depth == 0 && self.opens_code(*opening))
     }
 
+    /// As in `int (*table)[2]`, or Csmith's `int (safe_add)(int a)`.
+    fn wraps_declarator(&self, place: usize) -> bool {
+        self.at(place) == "(" && (self.at(place + 1) == "*" || (self.at(place + 2) == ")" && self.at(place + 3) == "("))
+    }
+
     /// The names that a declaration is there for: its declarators, and a tag or constants that it defines.
     fn declared(&self, item: &Item) -> Vec<&str> {
         let (mut names, mut in_initialiser) = (Vec::new(), false);
@@ -44,8 +49,8 @@ impl Source {
             let ends_declarator =
                 ["(", "[", "=", ",", ";", "{"].contains(&self.at(place + 1)) || is_extension(self.at(place + 1));
             if self.is_name(place) && ends_declarator && !in_initialiser && !is_extension(self.at(place)) {
-                names.push(self.at(place));
-            } else if self.at(place) == "(" && self.at(place + 1) == "*" && !in_initialiser {
+                names.extend((!self.wraps_declarator(place + 1)).then(|| self.at(place)));
+            } else if self.wraps_declarator(place) && !in_initialiser {
                 names.extend(self.inside(place).find(|inner| self.is_name(*inner)).map(|inner| self.at(inner)));
             } else if self.at(place) == "{" && self.tokens[item.range.start..place].iter().any(|word| word == "enum") {
                 names.extend(self.inside(place).filter(|inner| self.is_name(*inner)).map(|inner| self.at(inner)));
@@ -56,7 +61,15 @@ impl Source {
 
     /// Declarations that nothing reaches: unused helpers, globals and locals, and all that the headers brought.
     pub fn unused(&self) -> Vec<Edit> {
-        let items = self.items();
+        self.unused_among(self.items())
+    }
+
+    /// The same at the top only, which seldom changes the code that is left.
+    pub fn unused_globals(&self) -> Vec<Edit> {
+        self.unused_among(self.items().into_iter().filter(|item| item.depth == 0).collect())
+    }
+
+    fn unused_among(&self, items: Vec<Item>) -> Vec<Edit> {
         let is_exported = |item: &Item| {
             self.body(item).is_some() && !["static", "extern", "__extension__"].contains(&self.at(item.range.start))
         };
@@ -113,16 +126,18 @@ impl Source {
         !item.is_field && !self.declares(item) && self.at(item.range.start) != "return"
     }
 
-    /// In Csmith's `main` these are the call of the first function and the checksummed globals.
-    pub fn statements_of_main(&self) -> Vec<Edit> {
+    /// In Csmith's `main`: either the call that runs the program, or else the checksummed globals.
+    pub fn statements_of_main(&self, the_call: bool) -> Vec<Edit> {
         let items = self.items();
         let main = items.iter().find(|item| self.body(item).is_some() && self.declared(item).contains(&"main"));
-        let is_in_main = |item: &&Item| {
-            item.depth == 1
+        let is_wanted = |item: &&Item| {
+            let is_in_main = main.is_some_and(|main| main.range.contains(&item.range.start));
+            is_in_main
+                && item.depth == 1
                 && self.is_statement(item)
-                && main.is_some_and(|main| main.range.contains(&item.range.start))
+                && (self.at(item.range.start) == "func_1") == the_call
         };
-        items.iter().filter(is_in_main).map(|item| delete(item.range.clone())).collect()
+        items.iter().filter(is_wanted).map(|item| delete(item.range.clone())).collect()
     }
 
     /// `must_return` keeps a function from falling off its end.
@@ -195,6 +210,84 @@ impl Source {
         self.items().into_iter().filter(is_leftover).map(|item| delete(item.range)).collect()
     }
 
+    /// Definitions and prototypes. A compile can do without them even where they are called.
+    pub fn functions(&self) -> Vec<Edit> {
+        let is_function =
+            |item: &Item| item.depth == 0 && (self.body(item).is_some() || self.before(item.range.end - 1) == ")");
+        self.items().into_iter().filter(is_function).map(|item| delete(item.range)).collect()
+    }
+
+    /// Writes out every typedef of plain words, such as the fixed-width integers, all at once.
+    pub fn typedefs(&self) -> Vec<Edit> {
+        let (mut meanings, mut edits) = (HashMap::<&str, Vec<String>>::new(), Vec::new());
+        let mut place = 0;
+        while place < self.tokens.len() {
+            let is_word =
+                |place: &usize| self.at(*place).starts_with(|first: char| first.is_alphabetic() || first == '_');
+            let end = (place..).find(|place| !is_word(place)).filter(|end| self.at(*end) == ";" && *end > place + 2);
+            if let Some(end) = end.filter(|_| self.at(place) == "typedef") {
+                let spelt_out =
+                    |word: &String| meanings.get(word.as_str()).cloned().unwrap_or_else(|| vec![word.clone()]);
+                let meaning = self.tokens[place + 1..end - 1].iter().flat_map(spelt_out).collect();
+                meanings.insert(self.before(end), meaning);
+                edits.push(delete(place..end + 1));
+                place = end;
+            } else if let Some(meaning) = meanings.get(self.at(place)) {
+                edits.push(Edit { range: place..place + 1, with: meaning.clone() });
+            }
+            place += 1;
+        }
+        edits
+    }
+
+    /// Makes a constant of each variable that is read, with its stars, subscripts and fields.
+    pub fn operands(&self) -> Vec<Edit> {
+        let operand = |name: usize| {
+            let start = (0..name)
+                .rev()
+                .take_while(|place| ["*", "&"].contains(&self.at(*place)) && !self.is_name(place.wrapping_sub(1)))
+                .last();
+            let mut end = name + 1;
+            while ["[", ".", "->"].contains(&self.at(end)) {
+                end = if self.at(end) == "[" { self.partner(end) + 1 } else { self.tokens.len().min(end + 2) };
+            }
+            let is_changed = |token: &str| {
+                ["++", "--", "("].contains(&token)
+                    || (token.ends_with('=') && !["==", "!=", "<=", ">="].contains(&token))
+            };
+            let is_read = !is_changed(self.at(end))
+                && ![".", "->", "++", "--", "goto"].contains(&self.before(name))
+                && !self.at(name).ends_with("_t");
+            is_read.then(|| replace(start.unwrap_or(name)..end, "0"))
+        };
+        let statements = self.items().into_iter().filter(|item| !item.is_field && !self.declares(item));
+        let own = |item: Item| {
+            self.outline(item.range)
+                .filter(|place| self.at(*place) != "{")
+                .flat_map(|place| place..=self.partner(place))
+        };
+        statements.flat_map(own).filter(|place| self.is_name(*place)).filter_map(operand).collect()
+    }
+
+    /// Runs of up to three tokens or bracketed groups, pairs of brackets, and the insides of brackets.
+    pub fn few_tokens(&self) -> Vec<Edit> {
+        let mut edits = Vec::new();
+        for start in (0..self.tokens.len()).filter(|place| self.partner(*place) >= *place) {
+            let run = self.outline(start..self.tokens.len()).take_while(|place| self.partner(*place) >= *place).take(3);
+            edits.extend(run.map(|place| delete(start..self.partner(place) + 1)));
+            if self.partner(start) > start + 1 {
+                edits.extend([
+                    delete(self.inside(start)),
+                    self.keep_only(start..self.partner(start) + 1, self.inside(start)),
+                ]);
+            } else if self.at(start).len() > 1 && self.at(start).starts_with(|first: char| first.is_ascii_digit()) {
+                edits.push(replace(start..start + 1, "1"));
+            }
+        }
+        edits.sort_by_key(|edit| std::cmp::Reverse(edit.range.len() - edit.with.len()));
+        edits
+    }
+
     pub fn qualifiers(&self) -> Vec<Edit> {
         let words = ["const", "volatile", "static", "extern", "__restrict", "__extension__"];
         (0..self.tokens.len())
@@ -220,7 +313,9 @@ impl Source {
                         range: range.clone(),
                         with: [&self.tokens[self.inside(place)], &[";".to_owned()]].concat(),
                     });
-                } else if self.at(place) == ":" && place == range.start + 1 {
+                } else if (self.at(place) == ":" && place == range.start + 1)
+                    || (self.at(place) == "=" && !self.declares(item))
+                {
                     edits.push(delete(range.start..place + 1));
                 }
             }
@@ -269,18 +364,19 @@ impl Source {
         }
     }
 
-    /// Gives Csmith's numbered names single letters, all at once.
+    /// Gives generated names single letters, all at once.
     pub fn short_names(&self) -> Vec<Edit> {
         let taken: HashSet<&str> = self.tokens.iter().map(String::as_str).collect();
         let mut letters = ('a'..='z').map(String::from).filter(|letter| !taken.contains(letter.as_str()));
         let mut names: HashMap<&str, Option<String>> = HashMap::new();
-        let is_generated = crate::pattern!(
-            "^(?:(?:g|l|p|func|lbl)_?[0-9]+|[fSU][0-9]+|(?:safe|crc32|transparent|platform)_[a-z0-9_]+|[su]i[12]?)$"
-        );
+        let is_generated = crate::pattern!("^[A-Za-z][A-Za-z0-9_]*(?:[0-9]|_[a-su-z][a-z_]*|_t[a-z]+)$");
         let rename = |place: usize| {
             Some(replace(place..place + 1, names.entry(self.at(place)).or_insert_with(|| letters.next()).as_ref()?))
         };
-        (0..self.tokens.len()).filter(|place| is_generated.is_match(self.at(*place))).filter_map(rename).collect()
+        (0..self.tokens.len())
+            .filter(|place| self.is_name(*place) && is_generated.is_match(self.at(*place)))
+            .filter_map(rename)
+            .collect()
     }
 }
 
@@ -318,7 +414,7 @@ mod tests {
                 text += " ";
             }
             let source = Source::parse(&(text + &closers.into_iter().rev().collect::<String>())).unwrap();
-            let all = [source.unused(), source.checksums_as_prints(), source.statements_of_main(), source.function_bodies(true), source.jumps(),
+            let all = [source.unused(), source.checksums_as_prints(), source.statements_of_main(false), source.functions(), source.typedefs(), source.operands(), source.few_tokens(), source.function_bodies(true), source.jumps(),
                 source.statements(1), source.initialisers(true), source.leftovers(), source.qualifiers(), source.hoists(), source.short_names()];
             for edit in all.concat() {
                 prop_assert!(edit.range.start <= edit.range.end && edit.range.end <= source.tokens.len());

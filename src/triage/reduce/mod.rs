@@ -18,9 +18,6 @@ use crate::process::Runner;
 use interest::Interest;
 use source::{Edit, Source};
 
-/// Above this, trying single expressions costs more than another round of bisection.
-const FEW_TOKENS: usize = 6000;
-
 pub struct Reduction<'a> {
     case: &'a Case,
     interest: Interest<'a>,
@@ -90,7 +87,8 @@ impl<'a> Reduction<'a> {
     /// Bisects, and then drops what that left unused.
     fn cut(&mut self, runner: &mut Runner, find: impl Fn(&Source) -> Vec<Edit>) -> Result<()> {
         self.bisect(runner, find)?;
-        self.bisect(runner, Source::unused)
+        let _ = self.all_or_none(runner, Source::unused)? || self.all_or_none(runner, Source::unused_globals)?;
+        Ok(())
     }
 
     fn one_at_a_time(&mut self, runner: &mut Runner, find: impl Fn(&Source) -> Vec<Edit>) -> Result<()> {
@@ -116,7 +114,7 @@ impl<'a> Reduction<'a> {
         else {
             return Ok(());
         };
-        let _ = self.consider(runner, &source.render(&source.unused().iter().collect::<Vec<_>>()))?
+        let _ = self.consider(runner, &source.render(&source.unused_globals().iter().collect::<Vec<_>>()))?
             || self.consider(runner, &source.render(&[]))?;
         Ok(())
     }
@@ -125,42 +123,65 @@ impl<'a> Reduction<'a> {
         Source::parse(&self.best).map_or(0, |source| source.tokens.len())
     }
 
-    /// Our own cuts, from coarse to fine, until a round gains little.
+    /// Our own cuts, which leave well-formed C.
     pub fn cut_down(&mut self, runner: &mut Runner) -> Result<()> {
-        let runs = self.case.kind() == Verdict::WrongCode;
         self.preprocess(runner)?;
-        if runs {
+        if self.case.kind() == Verdict::WrongCode {
             self.all_or_none(runner, Source::checksums_as_prints)?;
         }
-        self.cut(runner, Source::statements_of_main)?;
-        let mut may_be_large = false;
+        self.cut(runner, |source| source.statements_of_main(true))?;
+        self.cut(runner, |source| source.statements_of_main(false))?;
+        self.until_little_is_gained(runner, Self::coarse_round)?;
+        self.all_or_none(runner, Source::typedefs)?;
+        self.until_little_is_gained(runner, Self::fine_round)
+    }
+
+    fn until_little_is_gained(
+        &mut self,
+        runner: &mut Runner,
+        round: fn(&mut Self, &mut Runner) -> Result<()>,
+    ) -> Result<()> {
         loop {
             let before = self.size();
-            self.cut(runner, |source| source.function_bodies(runs))?;
-            self.bisect(runner, Source::jumps)?;
-            let mut depth = 1;
-            while Source::parse(&self.best).is_some_and(|source| depth <= source.deepest_block()) {
-                self.cut(runner, |source| source.statements(depth))?;
-                depth += 1;
-            }
-            self.cut(runner, |source| source.initialisers(runs))?;
-            if may_be_large || self.size() < FEW_TOKENS {
-                self.one_at_a_time(runner, Source::hoists)?;
-            }
-            self.cut(runner, Source::leftovers)?;
-            if self.size() * 10 >= before * 9
-                && (std::mem::replace(&mut may_be_large, true) || self.size() < FEW_TOKENS)
-            {
-                return self.bisect(runner, Source::qualifiers);
+            round(self, runner)?;
+            if self.size() * 10 >= before * 9 {
+                return Ok(());
             }
         }
     }
 
+    fn coarse_round(&mut self, runner: &mut Runner) -> Result<()> {
+        let runs = self.case.kind() == Verdict::WrongCode;
+        self.cut(runner, |source| source.function_bodies(runs))?;
+        self.bisect(runner, Source::jumps)?;
+        let mut depth = 1;
+        while Source::parse(&self.best).is_some_and(|source| depth <= source.deepest_block()) {
+            self.cut(runner, |source| source.statements(depth))?;
+            depth += 1;
+        }
+        self.cut(runner, |source| source.initialisers(runs))
+    }
+
+    fn fine_round(&mut self, runner: &mut Runner) -> Result<()> {
+        self.bisect(runner, Source::unused)?;
+        self.one_at_a_time(runner, Source::hoists)?;
+        self.cut(runner, Source::operands)?;
+        self.cut(runner, Source::leftovers)?;
+        // Without `static`, a function is compiled even if nothing calls it, and its callers can go.
+        self.bisect(runner, Source::qualifiers)?;
+        if self.case.kind() != Verdict::WrongCode {
+            self.cut(runner, Source::functions)?;
+        }
+        self.coarse_round(runner)
+    }
+
+    /// The outside reducer understands types, and needs well-formed C. So the last few tokens go after it.
     pub fn finish(&mut self, runner: &mut Runner, settings: &TriageSettings) -> Result<()> {
         match outside::missing(settings) {
             Some(note) => self.notes.push(note),
             None => outside::reduce(self, runner, settings)?,
         }
+        self.until_little_is_gained(runner, |this, runner| this.one_at_a_time(runner, Source::few_tokens))?;
         let _ = self.all_or_none(runner, Source::short_names)? || self.all_or_none(runner, |_| Vec::new())?;
         Ok(())
     }

@@ -23,27 +23,19 @@ pub const ASK_COMMAND: &str = "is-interesting";
 const YES: u8 = b'y';
 const NO: u8 = b'n';
 
-/// C-Vise's passes that apply to small, preprocessed C. Its default list spends most of its time on the others.
-const PASSES: [(&str, &str); 4] = [
-    (
-        "clang",
-        "replace-simple-typedef simple-inliner param-to-global param-to-local return-void remove-unused-function \
-         union-to-struct aggregate-to-scalar reduce-pointer-level remove-pointer reduce-array-dim reduce-array-size \
-         remove-array remove-addr-taken remove-unused-field simplify-struct empty-struct-to-int copy-propagation \
-         lift-assignment-expr simplify-if simplify-comma-expr replace-callexpr remove-unused-var \
-         move-definition-to-declaration local-to-global",
-    ),
-    ("balanced", "curly curly3 parens-inside square parens-only curly-only"),
-    ("clex", "rm-toks-4 rm-toks-3 rm-toks-2 rm-toks-1"),
-    ("ints", "b c d"),
-];
-const LAST_PASSES: [&str; 3] = ["combine-global-var", "combine-local-var", "simplify-struct-union-decl"];
+/// C-Vise's passes that change types and calls. Its default list spends most of its time on cuts that we have made
+/// already, or that apply only to C++.
+const PASSES: &str = "replace-simple-typedef param-to-global param-to-local return-void simple-inliner \
+    remove-unused-function union-to-struct aggregate-to-scalar reduce-pointer-level remove-pointer reduce-array-dim \
+    reduce-array-size remove-array remove-addr-taken remove-unused-field simplify-struct empty-struct-to-int \
+    copy-propagation simplify-if replace-callexpr remove-unused-var move-definition-to-declaration local-to-global";
+const LAST_PASSES: &str = "combine-global-var combine-local-var simplify-struct-union-decl";
 
 fn pass_group() -> String {
-    let pass = |pass: &str, arg: &str| serde_json::json!({"pass": pass, "arg": arg});
-    let main: Vec<_> =
-        PASSES.iter().flat_map(|(name, args)| args.split_whitespace().map(|arg| pass(name, arg))).collect();
-    serde_json::json!({"first": [], "main": main, "last": LAST_PASSES.map(|arg| pass("clang", arg))}).to_string()
+    let passes = |names: &str| -> Vec<_> {
+        names.split_whitespace().map(|name| serde_json::json!({"pass": "clang", "arg": name})).collect()
+    };
+    serde_json::json!({"first": [], "main": passes(PASSES), "last": passes(LAST_PASSES)}).to_string()
 }
 
 /// Why the reducer cannot run, if it cannot.

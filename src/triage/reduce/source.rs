@@ -188,7 +188,9 @@ fn lay_out(tokens: &[&str]) -> String {
         text += token;
         indent += usize::from(token == "{" && !is_inline);
         let closes_block = token == "}" && ![";", "else", ",", "*"].contains(&next) && !closes_fields(tokens, place);
-        if token.starts_with('#') || (inline == 0 && (token == ";" || token == "{" || closes_block)) {
+        if token.starts_with('#')
+            || (inline == 0 && (token == ";" || token == "{" || closes_block || (next == "}" && token != "}")))
+        {
             text.push('\n');
         }
     }

@@ -1,0 +1,77 @@
+"""Times whole commands, for the benchmarks."""
+
+import json
+import resource
+import shutil
+import subprocess
+import tempfile
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+WORK = ROOT / "target" / "bench"
+FIRSTBUG = ROOT / "target" / "release" / "firstbug"
+
+Command = Sequence[str | Path]
+
+
+@dataclass
+class Cost:
+    wall: float
+    cpu: float
+    """Of the command and all its children."""
+    megabytes: float
+    stdout: str
+    stderr: str
+
+
+def fresh(name: str) -> Path:
+    folder = WORK / name
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    return folder
+
+
+def cap() -> None:
+    """Bounds the peers' compilers and programs, as firstbug bounds its own."""
+    resource.setrlimit(resource.RLIMIT_CPU, (3600, 3600))
+    resource.setrlimit(resource.RLIMIT_AS, (8 << 30, 8 << 30))
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+
+def measure(command: Command, folder: Path, env: dict[str, str] | None = None, accept: Sequence[int] = (0,)) -> Cost:
+    # GNU time, as a child forked from a large Python process would count that memory as its own.
+    with tempfile.NamedTemporaryFile("r") as usage, tempfile.TemporaryFile("w+") as stdout:
+        start = time.perf_counter()
+        done = subprocess.run(
+            ["/usr/bin/time", "-q", "-f", "%U %S %M", "-o", usage.name, *command],
+            cwd=folder,
+            env=env,
+            stdin=subprocess.DEVNULL,
+            stdout=stdout,
+            stderr=subprocess.PIPE,
+            text=True,
+            check=False,
+            preexec_fn=None if command[0] == FIRSTBUG else cap,
+        )
+        wall = time.perf_counter() - start
+        if done.returncode not in accept:
+            raise SystemExit(f"{command[0]} ended with status {done.returncode}:\n{done.stderr}")
+        user, system, kilobytes = map(float, usage.read().split())
+        stdout.seek(0)
+        return Cost(wall, user + system, kilobytes / 1024, stdout.read(), done.stderr)
+
+
+def firstbug(folder: Path, *arguments: str | Path) -> Cost:
+    return measure([FIRSTBUG, *arguments], folder, accept=(0, 1))
+
+
+def firstbug_json(folder: Path, *arguments: str | Path) -> Any:
+    return json.loads(firstbug(folder, *arguments, "--json").stdout)
+
+
+def fastest(costs: Sequence[Cost]) -> Cost:
+    return min(costs, key=lambda cost: cost.wall)

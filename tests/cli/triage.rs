@@ -1,0 +1,205 @@
+use std::process::Stdio;
+
+use serde_json::{Value, json};
+
+use crate::sandbox::{HELLO, SMALL, Sandbox, fault, project, wait_until};
+
+fn campaign(sandbox: &Sandbox, flags: &str) {
+    sandbox
+        .firstbug(&format!("run out --corpus in --by original -j 1 --no-triage --set limits.run=200ms {flags}"))
+        .exits(1);
+}
+
+fn triage(sandbox: &Sandbox, flags: &str) -> Vec<Value> {
+    let bugs =
+        sandbox.firstbug(&format!("triage out --json {flags}")).exits(0).json()["bugs"].as_array().unwrap().clone();
+    assert_eq!((sandbox.processes(), sandbox.path("tmp").read_dir().unwrap().count()), (0, 0));
+    assert!(!sandbox.path("out/scratch").exists());
+    bugs
+}
+
+fn file(sandbox: &Sandbox, bug: &Value, name: &str) -> String {
+    sandbox.read(format!("{}/{name}", bug["folder"].as_str().unwrap()))
+}
+
+fn failing_versions(bug: &Value) -> Vec<&str> {
+    let failing = bug["versions"].as_array().unwrap().iter().filter(|one| one["answer"] == "fails");
+    // Only those that the test script installs.
+    let majors = failing.map(|one| one["version"].as_str().unwrap().split('.').next().unwrap());
+    majors.filter(|major| ["11", "12", "14", "16", "19"].contains(major)).collect()
+}
+
+#[test]
+fn each_real_fault_is_one_bug_with_its_pass_its_versions_and_a_report() {
+    let sandbox = Sandbox::new();
+    sandbox.shell(&format!("cp -r '{}' in", project("tests/faults"))).exits(0);
+    campaign(
+        &sandbox,
+        "--cc 'gcc -O1' --cc 'gcc -O2' --cc 'gcc -O3' --cc 'clang -Os' --cc 'clang-16 -O3' --compile-limit 2s",
+    );
+    let bugs = triage(&sandbox, "--no-reduce");
+    let expected = [
+        ("gcc: wrong output at -O3 on x86", None, "ldist", &["12"][..]),
+        ("gcc: wrong output at -O1 on x86", None, "No single pass", &["11", "12"]),
+        ("gcc: binary never ends at -O2 on x86", None, "Several passes", &["11", "12"]),
+        ("gcc: ICE in build2", None, "vect", &["11", "12"]),
+        ("clang: binary crashes at -Os on x86", Some("IndVarSimplifyPass"), "SIGSEGV", &["14", "16"]),
+        ("clang: wrong output at -Os on x86", Some("GVNPass"), "checksum = 55", &["14", "16"]),
+        (
+            "clang: Cannot select fcanonicalize on x86",
+            Some("X86 DAG->DAG Instruction Selection"),
+            "Stack dump",
+            &["14", "16", "19"],
+        ),
+        ("clang: compile does not end on x86", Some("IndVarSimplifyPass"), "still compiling", &["16", "19"]),
+    ];
+    assert_eq!(bugs.len(), expected.len());
+    for (title, pass, words, versions) in expected {
+        let bug = bugs.iter().find(|bug| bug["title"] == title).unwrap();
+        assert_eq!((bug["pass"].as_str(), failing_versions(bug)), (pass, versions.to_vec()), "{title}");
+        let report = file(&sandbox, bug, "report.md");
+        assert!(
+            report.contains(words)
+                && report.contains("fuzzer")
+                && file(&sandbox, bug, "preprocessed.i").contains("main"),
+            "{report}"
+        );
+        assert!(!report.contains("/usr/") && !report.contains("firstbug test"), "{report}");
+        assert_eq!(report.starts_with("# [12 Regression] wrong code at -O3"), words == "ldist");
+        sandbox.shell(&format!("cd / && \"$OLDPWD/{}/reproduce.sh\"", bug["folder"].as_str().unwrap())).exits(0);
+    }
+    let replayed = triage(&sandbox, "--replay clang-19");
+    let count = |result: &str| replayed.iter().filter(|bug| bug["replay"] == result).count();
+    assert_eq!([count("fixed"), count("still-fails"), count("not-applicable")], [2, 2, 4]);
+}
+
+#[test]
+fn a_miscompile_planted_in_a_csmith_program_reduces_to_a_few_clean_lines() {
+    let sandbox = Sandbox::new();
+    sandbox.csmith("in", &[8]);
+    let planted = "static const uint32_t four = 4;\nuint32_t width = 0x10000003, height = 25, size;\nint main (";
+    let call = "func_1();\nsize = (width * 4 > height * 12 ? width * 4 : height * 12) * four;\ntransparent_crc(size, \"size\", 0);";
+    let program = sandbox.read("in/8.c").replace("int main (", planted).replace("    func_1();", call);
+    campaign(sandbox.write("in/8.c", program), "--cc 'gcc -O1 -fno-ivopts'");
+    let bug = &triage(&sandbox, "")[0];
+    let reduced = file(&sandbox, bug, "reduced.c");
+    assert!(reduced.lines().count() < 40 && bug["reduced_bytes"] == reduced.len(), "{reduced}");
+    let judged = sandbox.write("reduced.c", &reduced).firstbug("check reduced.c --cc 'gcc -O1' --json").exits(1).json();
+    assert_eq!(judged["verdict"], "wrong-code");
+    let report = file(&sandbox, bug, "report.md");
+    assert!(report.contains(&reduced) && report.contains("Clean under") && !report.contains("ivopts"), "{report}");
+}
+
+#[test]
+fn a_crash_reduces_after_a_kill_and_without_the_reducer() {
+    let sandbox = Sandbox::new();
+    sandbox.firstbug("run out --seeds 8 --cc tcc --compile-only --no-triage").exits(1);
+    // Stands in for a reducer that is still at work when the kill comes.
+    sandbox.script("stuck", "touch \"$(dirname \"$0\")/busy\"; while :; do :; done");
+    let mut killed = sandbox.command("triage out --set triage.reducer=./stuck").stderr(Stdio::null()).spawn().unwrap();
+    wait_until("the reducer runs", || sandbox.path("busy").exists());
+    killed.kill().and_then(|()| killed.wait()).unwrap();
+    wait_until("no child is left", || sandbox.processes() == 0);
+    assert!(sandbox.shell("cat out/bugs/*/reduced.c").exits(0).stdout.len() < 500);
+
+    let ran = sandbox.firstbug("triage out --set triage.reducer=no-cvise").exits(0);
+    assert!(ran.stderr.contains("apt install cvise") && ran.stdout.contains("report.md"), "{ran:?}");
+    let bug = &triage(&sandbox, "")[0];
+    assert_eq!((file(&sandbox, bug, "reduced.c").as_str(), &bug["notes"]), ("#pragma pack(push)\n", &json!([])));
+}
+
+#[test]
+fn a_time_limit_still_gives_a_report() {
+    let sandbox = Sandbox::new();
+    campaign(
+        sandbox.write("in/a.c", fault("clang-hang-nested-countdown")),
+        "--cc 'clang-16 -O3' --compile-only --compile-limit 500ms",
+    );
+    let bug = &triage(&sandbox, "--time-limit 6s")[0];
+    assert!(
+        bug["notes"][0].as_str().unwrap().contains("time limit")
+            && file(&sandbox, bug, "report.md").contains("still compiling")
+    );
+}
+
+#[test]
+fn two_miscompiles_under_the_same_flags_are_two_bugs() {
+    let sandbox = Sandbox::new();
+    let multiply = fault("gcc-multiply-into-unsigned-max");
+    sandbox.write("in/a.c", &multiply).write("in/b.c", fault("gcc-loop-distribution-reorders-clear"));
+    campaign(sandbox.write("in/c.c", multiply.replace("25", "26")), "--cc 'gcc -O3'");
+    assert_eq!(sandbox.status("out")["bugs"].as_array().unwrap().len(), 1);
+    let bugs = triage(&sandbox, "--no-reduce");
+    assert_eq!(bugs.iter().map(|bug| bug["programs"].as_u64().unwrap()).collect::<Vec<_>>(), [2, 1]);
+    assert!(
+        file(&sandbox, &bugs[1], "program.c").contains("ramp")
+            && file(&sandbox, &bugs[1], "report.md").contains("ldist")
+    );
+    assert_eq!(sandbox.firstbug("score out --json").json()["faults"], 2);
+}
+
+#[test]
+fn one_miscompile_found_at_two_levels_is_one_bug() {
+    let sandbox = Sandbox::new();
+    // The same fault, which one program shows at every level and the other only when optimising for size.
+    let program = fault("clang-gvn-stale-load");
+    sandbox.script(
+        "cc",
+        "case \"$*\" in *program.c*) grep -q EVERY program.c && exec clang \"$@\" -Os ;; esac\nexec clang \"$@\"",
+    );
+    sandbox.write("in/a.c", format!("// EVERY\n{program}")).write("in/b.c", program);
+    campaign(&sandbox, "--cc './cc -O1' --cc './cc -Os'");
+    assert_eq!(sandbox.status("out")["bugs"].as_array().unwrap().len(), 2);
+    let bugs = triage(&sandbox, "--no-reduce");
+    assert_eq!((bugs.len(), &bugs[0]["programs"]), (1, &json!(2)));
+}
+
+#[test]
+fn users_split_merge_and_rename_and_scores_follow() {
+    let sandbox = Sandbox::new();
+    let crash = fault("clang-ice-canonicalize");
+    sandbox
+        .write("in/a.c", format!("// first\n{crash}"))
+        .write("in/b.c", HELLO)
+        .write("in/c.c", format!("// second\n{crash}"));
+    campaign(&sandbox, "--cc clang");
+    let id = sandbox.status("out")["bugs"][0]["id"].as_str().unwrap().to_owned();
+    let apfd = || sandbox.firstbug("score out --json").json()["apfd"].as_f64().unwrap();
+    let together = apfd();
+    sandbox.firstbug(&format!("triage out {id} --split b.c")).refuses(&["`b.c` is not in"]);
+    let bugs = triage(&sandbox, &format!("{id} --split a.c"));
+    assert!((apfd() - 0.5).abs() < 1e-9 && bugs[1]["id"] == id);
+    assert!(
+        file(&sandbox, &bugs[0], "program.c").contains("first")
+            && file(&sandbox, &bugs[1], "program.c").contains("second")
+    );
+    triage(&sandbox, &format!("{id} --merge {}", bugs[0]["id"].as_str().unwrap()));
+    assert_eq!((apfd(), &triage(&sandbox, "clang --rename 'My title'")[0]["title"]), (together, &json!("My title")));
+    sandbox.firstbug("triage out gcc").refuses(&[&id]);
+}
+
+#[test]
+fn known_bugs_are_counted_but_fail_nothing_and_get_no_triage() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in/a.c", fault("gcc-ice-vectorized-pointer-sum")).write("in/b.c", HELLO);
+    sandbox.write("known.txt", "\u{feff}# Filed\r\n\r\nGCC: ICE in build2  # PR109473\r\n");
+    sandbox.firstbug("run out --corpus in --by original --cc 'gcc -O2' --first-bug --known-bugs known.txt").exits(0);
+    let status = sandbox.status("out");
+    assert_eq!(
+        (&status["programs"], &status["verdicts"]["crash"], &status["bugs"][0]["known"]),
+        (&json!(2), &json!(1), &json!(true))
+    );
+    assert_eq!(triage(&sandbox, "")[0]["cpu_seconds"], 0.0);
+    sandbox.firstbug("check in/a.c --cc 'gcc -O2' --known-bugs known.txt").exits(0);
+    sandbox.firstbug("run out --corpus in --by original --cc 'gcc -O2'").exits(1);
+}
+
+#[test]
+fn a_campaign_triages_as_it_goes() {
+    let sandbox = Sandbox::new();
+    let run = format!("run out {SMALL} --rng-seed 1 --cc tcc --set triage.share=0.9");
+    let mut running = sandbox.command(&run).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    wait_until("there is a report", || sandbox.shell("ls out/bugs/*/report.md").status == Some(0));
+    wait_until("its time is counted", || sandbox.status("out")["cpu_seconds_by_step"]["triage"].as_f64() > Some(0.0));
+    running.kill().and_then(|()| running.wait()).unwrap();
+}
