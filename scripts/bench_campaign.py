@@ -21,7 +21,7 @@ def driver_cpu(part: int) -> float:
     home = fresh(f"campaign/driver-{part}")
     (home / "src").mkdir()
     (home / "runtime").symlink_to("/usr/include/csmith")
-    (home / "compilers").write_text("".join(f"{compiler} -w\n" for compiler in COMPILERS))
+    (home / "compilers").write_text("".join(f"{compiler}\n" for compiler in COMPILERS))
     (home / "seeds").write_text("".join(f"{seed}\n" for seed in SEEDS[part::CORES]))
     # It picks no seeds and does not count every program. With no seed left this writes none, which ends it.
     wrapper = home / "src" / "csmith"
@@ -52,7 +52,7 @@ def main() -> None:
     command = [str(FIRSTBUG), "run", "out", "--seeds", f"{SEEDS[0]}-{SEEDS[-1]}", *flags]
     start = time.perf_counter()
     run = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    first_test, megabytes = 0.0, 0.0
+    first_test, megabytes, own = 0.0, 0.0, 0.0
     while not (ended := os.wait4(run.pid, os.WNOHANG))[0]:
         try:
             # A probe is compiled under the same name, but is not Csmith's.
@@ -60,20 +60,20 @@ def main() -> None:
                 first_test = time.perf_counter() - start
             peaks = [re.findall(r"VmHWM:\s*(\d+)", (path / "status").read_text()) for path in own_processes(run.pid)]
             megabytes = max(megabytes, sum(int(peak[0]) for peak in peaks if peak) / 1024)
+            times = [(path / "stat").read_text().rsplit(") ")[-1].split()[11:13] for path in own_processes(run.pid)]
+            own = max(own, sum(int(ticks) for pair in times for ticks in pair) / os.sysconf("SC_CLK_TCK"))
         except OSError:
             pass
         time.sleep(0.2 if first_test else 0.02)
     wall, cpu = time.perf_counter() - start, ended[2].ru_utime + ended[2].ru_stime
     status = firstbug_json(folder, "status", "out")
-    steps = status["cpu_seconds_by_step"]
-    children = status["cpu_seconds"] - steps["ordering"]
 
     print(shlex.join(command[1:]), f"in {WORK}")
     print(f"programs            {status['programs']}, {status['verdicts']}")
     print(f"CPU time            {cpu:.1f} s, against {driver:.1f} s for compiler_test: {cpu / driver:.1%}")
     print(f"cores busy          {cpu / wall / CORES:.1%}")
     print(f"first test starts   after {first_test:.2f} s")
-    print(f"firstbug and probes {(cpu - children) / cpu:.2%} of the CPU, {megabytes:.0f} MB")
+    print(f"firstbug itself     {own / cpu:.2%} of the CPU, {megabytes:.0f} MB")
 
 
 if __name__ == "__main__":

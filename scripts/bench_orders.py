@@ -13,9 +13,10 @@ from pathlib import Path
 import fpsample
 import numpy as np
 import pandas as pd
-from measure import WORK, Cost, fastest, firstbug, fresh, measure
 from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
+
+from measure import WORK, Cost, fastest, firstbug, fresh, measure
 
 PAPER = 82_593
 MILLION = 1_000_000

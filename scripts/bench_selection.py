@@ -6,6 +6,7 @@ from pathlib import Path
 import highspy
 import numpy as np
 import pandas as pd
+
 from measure import firstbug, fresh
 
 TESTS, UNITS = 10_000, 5_000

@@ -8,6 +8,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::worker::Campaign;
 use crate::config::{Config, Features, Limits};
+use crate::execute::Shortcut;
 use crate::generate::{self, Corpus, Generator};
 use crate::process::Crew;
 use crate::store::{Folder, Setup, Store};
@@ -46,6 +47,7 @@ pub fn prepare(folder: &Folder, mut config: Config) -> Result<(Store, Campaign, 
     );
     config.csmith.sizes = config.csmith.sizes.or(Some(toolchain.sizes()));
     let generator = generate::open(&config, crew.lead())?;
+    let shortcut = if config.corpus.is_none() { Shortcut::new(crew.lead(), &toolchain)? } else { None };
     let features = config.order.features.unwrap_or(Features::Plain);
     let identity = identity(&config, &toolchain, &*generator)?;
     let setup = Setup { identity, config, toolchain, columns: vectors::columns(features) };
@@ -60,7 +62,11 @@ pub fn prepare(folder: &Folder, mut config: Config) -> Result<(Store, Campaign, 
     let confirmed = RwLock::new(store.signatures()?.into_iter().collect());
     let pool = folder.workspace().join("pool");
     std::fs::create_dir_all(&pool)?;
-    Ok((store, Campaign { setup, generator, order, features, pool, drafts: folder.scratch(), confirmed }, crew))
+    Ok((
+        store,
+        Campaign { setup, generator, order, shortcut, features, pool, drafts: folder.scratch(), confirmed },
+        crew,
+    ))
 }
 
 /// Everything that bears on a verdict or a position.

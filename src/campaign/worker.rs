@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::config::Features;
 use crate::coverage::{self, Covered};
-use crate::execute::{Examination, Subject, examine};
+use crate::execute::{Examination, Shortcut, Subject, examine};
 use crate::generate::{Fetched, Generator};
 use crate::model::{self, Matrix, Origin, Program, Signature, Suite, Vectors};
 use crate::orders::{self, Order};
@@ -23,6 +23,7 @@ pub struct Campaign {
     pub setup: Setup,
     pub generator: Box<dyn Generator>,
     pub order: &'static Order,
+    pub shortcut: Option<Shortcut>,
     pub features: Features,
     /// Holds the texts of generated programs until they have run.
     pub pool: PathBuf,
@@ -142,6 +143,20 @@ impl Campaign {
         Ok(Done::Ordered { batch: in_order.zip(first + 1..).map(queued).collect(), ordering })
     }
 
+    fn examine(&self, crew: &mut Crew, program: &Program) -> Result<Examination> {
+        let before = crew.spent();
+        if let Some(shortcut) = &self.shortcut
+            && let Some(cleared) = shortcut.clear(crew, program)?
+        {
+            return Ok(cleared);
+        }
+        let first_look = crew.spent() - before;
+        let is_confirmed =
+            |signature: &Signature| self.confirmed.read().unwrap_or_else(PoisonError::into_inner).contains(signature);
+        let examination = examine(crew, Subject { toolchain: &self.setup.toolchain, program }, &is_confirmed)?;
+        Ok(Examination { confirming: examination.confirming + first_look, ..examination })
+    }
+
     fn test(&self, crew: &mut Crew, queued: Queued) -> Result<TestRecord> {
         let before = crew.spent();
         let fetched = match &queued.failure {
@@ -151,12 +166,7 @@ impl Campaign {
         let regenerating = crew.spent() - before;
         let _ = std::fs::remove_file(self.pooled(queued.id));
         let examination = match &fetched {
-            Ok(program) => {
-                let is_confirmed = |signature: &Signature| {
-                    self.confirmed.read().unwrap_or_else(PoisonError::into_inner).contains(signature)
-                };
-                examine(crew, Subject { toolchain: &self.setup.toolchain, program }, &is_confirmed)?
-            }
+            Ok(program) => self.examine(crew, program)?,
             Err(failure) => Examination::of_nothing(failure),
         };
         let (program, settings, before) = (fetched.unwrap_or_default(), &self.setup.config.coverage, crew.spent());

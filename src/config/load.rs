@@ -52,7 +52,7 @@ impl Config {
             *program = base.join(&program);
         }
         for command in
-            config.triage.versions.iter_mut().filter(|command| command.contains('/') && base.join(&command).is_file())
+            config.triage.versions.iter_mut().filter(|command| command.contains('/') && base.join(command).is_file())
         {
             *command = shlex::try_quote(&base.join(&command).to_string_lossy())?.into_owned();
         }

@@ -156,7 +156,7 @@ impl Subject<'_> {
         let mut argv = host.command(&self.include(), &flags);
         argv.retain(|word| word != "-w");
         runner.start_afresh_with(SOURCE, &self.program.text)?;
-        self.build_step(runner, argv).map(Some)
+        self.build_step(runner, host, argv).map(Some)
     }
 
     /// The sanitizer builds that work on this machine.

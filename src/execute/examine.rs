@@ -48,14 +48,7 @@ pub fn examine(
 ) -> Result<Examination> {
     let toolchain = subject.toolchain;
     let spent_before = crew.spent();
-    let mut evidence = Evidence::default();
-    for group in &toolchain.groups {
-        try_group(crew, subject, group, &mut evidence)?;
-    }
-    let compile_only =
-        (0..toolchain.configurations.len()).filter(|index| toolchain.configurations[*index].runs.is_none());
-    observe_all(crew, subject, &compile_only.collect::<Vec<_>>(), Goal::Compile, &mut evidence)?;
-
+    let mut evidence = first_pass(crew, subject)?;
     confirm_build_failures(crew, subject, is_confirmed, &mut evidence)?;
     for (number, group) in toolchain.groups.iter().enumerate() {
         if oracle::disagrees(&evidence, group) {
@@ -65,6 +58,19 @@ pub fn examine(
     let testing: Duration = evidence.first.values().flat_map(|seen| seen.trial.times()).sum();
     let confirming = (crew.spent() - spent_before).saturating_sub(testing);
     Ok(Examination { judgement: oracle::judge(&evidence, toolchain), evidence, confirming })
+}
+
+/// Each configuration once.
+pub(super) fn first_pass(crew: &mut Crew, subject: Subject<'_>) -> Result<Evidence> {
+    let toolchain = subject.toolchain;
+    let mut evidence = Evidence::default();
+    for group in &toolchain.groups {
+        try_group(crew, subject, group, &mut evidence)?;
+    }
+    let compile_only =
+        (0..toolchain.configurations.len()).filter(|index| toolchain.configurations[*index].runs.is_none());
+    observe_all(crew, subject, &compile_only.collect::<Vec<_>>(), Goal::Compile, &mut evidence)?;
+    Ok(evidence)
 }
 
 fn observe_all(

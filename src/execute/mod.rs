@@ -3,7 +3,9 @@
 
 mod dispute;
 mod examine;
+mod shortcut;
 mod subject;
 
 pub use examine::{Examination, examine};
+pub use shortcut::Shortcut;
 pub use subject::{Goal, Subject};

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 
+use crate::config::Limits;
 use crate::model::{Behaviour, Program};
 use crate::oracle::{self, Observation, Reading, Trial};
 use crate::process::{Ending, Job, Outcome, Runner};
@@ -33,8 +34,11 @@ impl Subject<'_> {
     }
 
     /// Runs a compiler's command in the scratch folder.
-    pub fn build_step(&self, runner: &mut Runner, argv: Vec<String>) -> Result<Outcome> {
-        let mut job = Job::new(argv, self.toolchain.limits.compile, self.toolchain.limits.memory());
+    pub fn build_step(&self, runner: &mut Runner, of: &Configuration, argv: Vec<String>) -> Result<Outcome> {
+        let limits = &self.toolchain.limits;
+        // A tight limit for the compilers under test must not starve the references and the sanitizers.
+        let limit = if of.under_test { limits.compile } else { limits.compile.max(Limits::default().compile) };
+        let mut job = Job::new(argv, limit, limits.memory());
         // Fixes __DATE__ and __TIME__.
         job.env.push(("SOURCE_DATE_EPOCH".into(), "0".into()));
         let outcome = runner.run(&if self.toolchain.keeps_whole_logs { job.keeping_all_output() } else { job })?;
@@ -50,7 +54,7 @@ impl Subject<'_> {
     /// Runs the compiler on the program with `flags` in place of the usual stage and output.
     pub fn ask(&self, runner: &mut Runner, configuration: &Configuration, flags: &[&str]) -> Result<Outcome> {
         runner.start_afresh_with(SOURCE, &self.program.text)?;
-        self.build_step(runner, configuration.command(&self.include(), &[flags, &[SOURCE]].concat()))
+        self.build_step(runner, configuration, configuration.command(&self.include(), &[flags, &[SOURCE]].concat()))
     }
 
     /// Without line markers, which hold paths.
@@ -72,17 +76,21 @@ impl Subject<'_> {
 
     fn observe_once(&self, runner: &mut Runner, configuration: &Configuration, goal: Goal) -> Result<Observation> {
         runner.start_afresh_with(SOURCE, &self.program.text)?;
-        let compile = self.build_step(runner, configuration.compile_command(&self.include()))?;
+        if let Some(header) = &self.program.csmith_header {
+            runner.add_file("csmith.h", header.as_bytes())?;
+        }
+        let compile = self.build_step(runner, configuration, configuration.compile_command(&self.include()))?;
         let produced = runner.scratch().join(configuration.product().1).exists();
         let mut trial = Trial { compile, produced, link: None, run: None };
         if let (Goal::Run(limit), Some(runs)) = (goal, &configuration.runs)
             && trial.compile.succeeded()
             && produced
         {
-            let mut link = self.build_step(runner, configuration.link_command(runs.linker.as_deref()))?;
+            let mut link =
+                self.build_step(runner, configuration, configuration.link_command(runs.linker.as_deref()))?;
             if !link.succeeded() && runs.linker.is_some() {
                 // The object may call helpers that only its own compiler's library has.
-                let own = self.build_step(runner, configuration.link_command(None))?;
+                let own = self.build_step(runner, configuration, configuration.link_command(None))?;
                 link = Outcome { cpu: link.cpu + own.cpu, ..own };
             }
             if link.succeeded() {

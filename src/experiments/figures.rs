@@ -4,14 +4,14 @@ use anyhow::Result;
 
 use super::replay::{Arm, Results, Run};
 use crate::metrics::Detection;
-use crate::report::plot::{self, Axes, Series};
+use crate::report::plot::{self, Axes, Points, Series};
 
 /// Each with its file's name.
 pub fn all(results: &Results<'_>) -> Result<Vec<(&'static str, String)>> {
     let boxes = |title: &str, measure: &str, value: &dyn Fn(&Run) -> Option<f64>| {
         plot::boxes(title, measure, &results.arms.iter().map(|arm| (arm.name(), arm.values(value))).collect::<Vec<_>>())
     };
-    let lines = |axes: &Axes<'_>, points: &dyn Fn(&Arm<'_>) -> Vec<(f64, Vec<f64>)>| {
+    let lines = |axes: &Axes<'_>, points: &dyn Fn(&Arm<'_>) -> Points| {
         plot::lines(
             axes,
             &results.arms.iter().map(|arm| Series { label: arm.name(), points: points(arm) }).collect::<Vec<_>>(),
@@ -20,7 +20,7 @@ pub fn all(results: &Results<'_>) -> Result<Vec<(&'static str, String)>> {
     // What it took to have found one bug, two bugs and so on, whichever they were.
     let by_bugs_found = |title: &str, y: &str, cost: &dyn Fn(&Run, &Detection) -> f64| {
         lines(&Axes { title, x: "bugs found (median and quartiles of the repeats)", y, whole_x: true }, &|arm| {
-            let mut points: Vec<(f64, Vec<f64>)> =
+            let mut points: Points =
                 (1..=results.suite.faults.names.len()).map(|bugs| (bugs as f64, Vec::new())).collect();
             for run in &arm.runs {
                 let mut costs: Vec<f64> = run.detections.iter().flatten().map(|found| cost(run, found)).collect();

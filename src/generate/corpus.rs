@@ -51,7 +51,7 @@ pub fn read_program(path: &Path) -> Result<Program> {
     let text = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
     let folder = std::path::absolute(path)?.with_file_name("");
     let has_own_header = Program::included(&text).any(|name| folder.join(name).is_file());
-    Ok(Program { include: if has_own_header { vec![folder] } else { Vec::new() }, text, known: None })
+    Ok(Program { include: if has_own_header { vec![folder] } else { Vec::new() }, text, ..Program::default() })
 }
 
 /// Whether the program needs a `csmith.h` that it does not bring along.

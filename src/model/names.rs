@@ -26,6 +26,11 @@ impl Names {
         self.ends.len()
     }
 
+    pub fn reserve(&mut self, more: usize) {
+        self.ends.reserve(more);
+        self.numbers.reserve(more, |entry| widen(entry.1));
+    }
+
     pub fn is_empty(&self) -> bool {
         self.ends.is_empty()
     }

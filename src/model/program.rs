@@ -79,6 +79,8 @@ pub struct Program {
     pub include: Vec<PathBuf>,
     /// What it is known to do, and under which ABI. That stands in for a reference.
     pub known: Option<(String, Behaviour)>,
+    /// A `csmith.h` to put beside it.
+    pub csmith_header: Option<String>,
 }
 
 impl Program {
@@ -94,6 +96,6 @@ impl Program {
 
     /// The same surroundings with another text.
     pub fn with_text(&self, text: impl Into<Vec<u8>>) -> Self {
-        Self { text: text.into(), include: self.include.clone(), known: None }
+        Self { text: text.into(), include: self.include.clone(), ..Self::default() }
     }
 }

@@ -132,25 +132,25 @@ impl Runner {
 
     /// Empties the scratch folder and puts one file in it.
     pub fn start_afresh_with(&self, name: &str, content: &[u8]) -> Result<()> {
-        let written = (|| {
-            for entry in fs::read_dir(&self.scratch)? {
-                let entry = entry?;
-                if entry.file_type()?.is_dir() {
-                    fs::remove_dir_all(entry.path())
-                } else {
-                    fs::remove_file(entry.path())
-                }?;
-            }
-            fs::write(self.scratch.join(name), content)
-        })();
-        self.refuse_if_cancelled()?;
-        written.with_context(|| format!("cannot write to {}", self.scratch.display()))
+        let remove = |entry: std::io::Result<fs::DirEntry>| {
+            let entry = entry?;
+            if entry.file_type()?.is_dir() { fs::remove_dir_all(entry.path()) } else { fs::remove_file(entry.path()) }
+        };
+        self.in_scratch(fs::read_dir(&self.scratch).and_then(|mut entries| entries.try_for_each(remove)))?;
+        self.add_file(name, content)
+    }
+
+    pub fn add_file(&self, name: &str, content: &[u8]) -> Result<()> {
+        self.in_scratch(fs::write(self.scratch.join(name), content))
     }
 
     /// Fails if the disk is full, which would otherwise pass for a compiler's failure.
     pub fn ensure_disk_has_room(&self) -> Result<()> {
-        let path = self.scratch.join("room");
-        let written = fs::write(&path, vec![1; 64 << 10]).and_then(|()| fs::remove_file(&path));
+        self.add_file("room", &vec![1; 64 << 10])
+    }
+
+    /// The folder is gone once the runner is cancelled, and that is no fault of the disk's.
+    fn in_scratch(&self, written: std::io::Result<()>) -> Result<()> {
         self.refuse_if_cancelled()?;
         written.with_context(|| format!("cannot write to {}", self.scratch.display()))
     }

@@ -33,9 +33,11 @@ pub struct Axes<'a> {
 }
 
 /// At each x, the values of all repeats.
+pub type Points = Vec<(f64, Vec<f64>)>;
+
 pub struct Series {
     pub label: String,
-    pub points: Vec<(f64, Vec<f64>)>,
+    pub points: Points,
 }
 
 fn span(values: impl Iterator<Item = f64>) -> Range<f64> {

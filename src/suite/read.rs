@@ -56,6 +56,7 @@ fn find_test(tests: &Names, name: &str) -> Result<usize> {
 
 fn read_tests(table: &Table, suite: &mut Suite) -> Result<()> {
     let (test, seconds, calls) = (table.required("test"), table.column("seconds"), table.column("calls"));
+    suite.tests.reserve(table.size_hint());
     table.each_row(|row| {
         add_test(&mut suite.tests, row.name(test)?)?;
         if let Some(seconds) = seconds {

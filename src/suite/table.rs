@@ -74,6 +74,11 @@ impl Table {
         Ok(Self { path: path.into(), text, separator, body, header })
     }
 
+    /// About how many rows it has, to make room for them at once.
+    pub fn size_hint(&self) -> usize {
+        memchr::memchr_iter(b'\n', self.text.as_bytes()).count()
+    }
+
     pub fn column(&self, name: &str) -> Option<usize> {
         self.header.iter().position(|column| column.eq_ignore_ascii_case(name))
     }
@@ -89,7 +94,7 @@ impl Table {
         let mut cells = StringRecord::new();
         let marks = Cell::default();
         let width = self.header.len();
-        let is_blank = |cell: &str| cell.trim().is_empty();
+        let is_blank = |cell: &str| cell.trim_start().is_empty();
         while reader.read_record(&mut cells)? {
             if cells.iter().all(is_blank) {
                 continue;
@@ -141,7 +146,8 @@ impl Row<'_> {
     fn decimal(&self, column: usize) -> Result<f64> {
         let (text, name) = (self.text(column), &self.table.header[column]);
         let (point, comma) = self.marks.get();
-        let (has_point, has_comma) = (text.contains('.'), text.contains(','));
+        let (has_point, has_comma) =
+            text.bytes().fold((false, false), |(point, comma), byte| (point | (byte == b'.'), comma | (byte == b',')));
         self.marks.set((point || has_point, comma || has_comma));
         let parsed = if has_comma { text.replace(',', ".").parse::<f64>() } else { text.parse() };
         let Some(number) = parsed.ok().filter(|number| number.abs() < 1e30) else {

@@ -42,14 +42,20 @@ impl Case {
         program: Program,
         signature: &Signature,
     ) -> Result<Option<Self>> {
-        let examination = examine(crew, Subject { toolchain: &toolchain, program: &program }, &|_| false)?;
-        let findings = &examination.judgement.findings;
-        let is_alike = |finding: &&Finding| finding.signature.kind == signature.kind && signature.is_vague();
-        let Some(finding) =
-            findings.iter().find(|finding| finding.signature == *signature).or(findings.iter().find(is_alike)).cloned()
-        else {
-            return Ok(None);
-        };
+        let mut found = None;
+        for misses in 0..MOST_TRIES {
+            let examination = examine(crew, Subject { toolchain: &toolchain, program: &program }, &|_| false)?;
+            let findings = &examination.judgement.findings;
+            let is_alike = |finding: &&Finding| finding.signature.kind == signature.kind && signature.is_vague();
+            let finding =
+                findings.iter().find(|finding| finding.signature == *signature).or(findings.iter().find(is_alike));
+            if let Some(finding) = finding {
+                found =
+                    Some((Finding { rate: (finding.rate.0, finding.rate.1 + misses), ..finding.clone() }, examination));
+                break;
+            }
+        }
+        let Some((finding, examination)) = found else { return Ok(None) };
         let evidence = &examination.evidence;
         let in_dispute =
             evidence.disputes.iter().find(|(group, _)| toolchain.groups[**group].members.contains(&finding.failing[0]));

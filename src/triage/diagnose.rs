@@ -111,7 +111,7 @@ impl Triage<'_> {
             |folder: &PathBuf| Program::included(&text).any(|name| name != "csmith.h" && folder.join(name).is_file());
         let include =
             beside.chain([std::path::absolute(brief.folder.join("include"))?]).find(has_header).into_iter().collect();
-        Ok(Program { text, include, known: None })
+        Ok(Program { text, include, ..Program::default() })
     }
 
     pub fn failing(&self, member: &Member) -> Vec<Configuration> {

@@ -40,7 +40,7 @@ fn shortened(log: &str) -> String {
 fn portable(argv: &[String]) -> String {
     let is_include = |word: &str| ["-I", "-isystem", "-idirafter", "-iquote"].iter().any(|flag| word.starts_with(flag));
     let is_kept = |(place, word): &(usize, &String)| {
-        !is_include(word) && !(word.starts_with('/') && *place > 0 && is_include(&argv[place - 1]))
+        !(is_include(word) || (word.starts_with('/') && *place > 0 && is_include(&argv[place - 1])))
     };
     let words = argv
         .iter()
@@ -165,7 +165,7 @@ pub fn write(
         (true, Some(_)) => "reduced.c",
         (true, None) => "program.c",
     };
-    let banner = subject.build_step(runner, [&failing.argv[..], &["-v".to_owned()]].concat())?.log();
+    let banner = subject.build_step(runner, failing, [&failing.argv[..], &["-v".to_owned()]].concat())?.log();
     let banner: Vec<&str> = banner
         .lines()
         .filter(|line| pattern!("^(?:Target|Configured with|Thread model)|version [0-9]").is_match(line))

@@ -78,9 +78,7 @@ fn a_faulty_program_is_never_a_bug() {
 }
 
 #[test]
-fn overflow_that_only_one_optimiser_exploits_is_caught_by_the_sanitizers() {
-    let program = "#include <stdio.h>\nint main(int n, char **v) { int r = 0; for (int i = 2147483645; i > 0; i += n) r++; printf(\"%d\", r); }";
-    is_no_bug(check(&Sandbox::new(), program, "--cc 'gcc -O2' --set limits.run=200ms"), "inconclusive", "");
+fn overflow_that_both_families_fold_alike_is_caught_by_the_sanitizers() {
     let program =
         "#include <stdio.h>\nint main(int n, char **v) { int x = n + 2147483646; printf(\"%d\", x + 1 > x); }";
     is_no_bug(

@@ -141,3 +141,13 @@ fn a_generator_that_fails_skips_its_program() {
         .exits(0);
     assert_eq!(sandbox.status("out")["reasons"], json!({"skipped": {"the generator failed: SIGABRT": 1}}));
 }
+
+#[test]
+fn a_generated_program_that_fails_is_judged_and_kept_with_the_real_header() {
+    let sandbox = Sandbox::new();
+    let fault = "[ -f csmith.h ] && touch \"$here/short\"; sed -i 's/platform_main_end(/&1 + /' program.c";
+    sandbox.faulty_compiler(fault).script("generator", "csmith \"$@\" && echo '/* TRIGGER */'");
+    sandbox.firstbug(&format!("run out --seeds 1 {SMALL} --cc ./faulty --set csmith.path=./generator")).exits(1);
+    assert!(sandbox.path("short").exists() && sandbox.status("out")["verdicts"]["wrong-code"] == 1);
+    sandbox.shell("grep -q safe_math out/bugs/*/include/random_inc.h && out/bugs/*/reproduce.sh").exits(0);
+}
