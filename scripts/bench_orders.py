@@ -78,7 +78,7 @@ def scipy_loop(points: Array, metric: str) -> float:
 
 
 def fpsample_fastest(points: Array) -> str:
-    """Its bucket methods are exact too, but take at most 8 dimensions."""
+    """Its bucket methods are exact too, but refuse more than 8 dimensions."""
     single = points.astype(np.float32)
     if points.shape[1] <= 8:
         times = [seconds(lambda h=h: fpsample.bucket_fps_kdline_sampling(single, len(single), h=h)) for h in (7, 9, 11)]  # type: ignore[misc]

@@ -1,5 +1,6 @@
 //! Runs a campaign. One dispatcher owns the state and the store; workers take tasks and hand back records.
 
+mod aftermath;
 mod dispatcher;
 mod distil;
 mod progress;
@@ -16,6 +17,7 @@ use anyhow::Result;
 use crate::config::Config;
 use crate::store::{Folder, Status};
 
+pub use aftermath::{diagnose_all, split_by_name};
 pub use distil::{Distillery, earlier_files};
 
 /// Starts or resumes the campaign in `path`, and gives its state when it stops.

@@ -1,19 +1,18 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 use super::flags::{KnownBugsFlag, SettingFlags};
 use super::{print, print_json, tell};
-use crate::generate;
-use crate::model::{printable, spoken};
+use crate::campaign::{diagnose_all, split_by_name};
+use crate::model::printable;
 use crate::process::Crew;
 use crate::store::{Bug, Folder, Store};
 use crate::toolchain::resolve;
-use crate::triage::{self, Answer, Brief, Diagnosis, Replayed, Triage, buckets};
+use crate::triage::{self, Answer, Diagnosis, Replayed, Triage, buckets};
 
 #[derive(clap::Args)]
 #[command(group(clap::ArgGroup::new("change").args(["merge", "split", "rename", "replay"])))]
@@ -79,97 +78,19 @@ pub fn run(arguments: Arguments) -> Result<()> {
             }
             buckets::pin(&store, bug)?;
         }
-        (Some(bug), _) if !arguments.split.is_empty() => split(&store, &triage, &mut crew, bug, &arguments.split)?,
+        (Some(bug), _) if !arguments.split.is_empty() => {
+            tell(&format!("The new bug is {}.", split_by_name(&store, &triage, &mut crew, bug, &arguments.split)?))
+        }
         _ => {
             if !store.bugs()?.is_empty() {
                 let cure = "to try the bugs on a new version, use --replay";
                 setup.toolchain.ensure_unchanged(crew.lead()).map_err(|error| error.context(cure))?;
             }
-            diagnose_all(&arguments.dir, &folder, &triage, named.as_deref(), config.jobs())?;
+            diagnose_all(&folder, &triage, named.as_deref(), config.jobs(), &tell)?;
         }
     }
     let only = named.filter(|_| arguments.split.is_empty());
     list(&store, only.as_deref(), arguments.json)
-}
-
-fn diagnose_all(
-    dir: &std::path::Path,
-    folder: &Folder,
-    triage: &Triage<'_>,
-    named: Option<&str>,
-    jobs: usize,
-) -> Result<()> {
-    let (store, settings) = (Store::open(dir)?, triage.settings);
-    let mut briefs: Vec<Brief> = Vec::new();
-    for bug in store.bugs()?.iter().filter(|bug| named.map_or(!bug.known, |named| named == bug.id)) {
-        let mut brief = buckets::brief(&store, &bug.id)?;
-        if named.is_some() {
-            let Diagnosis { position, alike, is_pinned, is_reduction_finished, spent, .. } = brief.diagnosis;
-            brief.diagnosis =
-                Diagnosis { position, alike, is_pinned, is_reduction_finished, spent, ..Diagnosis::default() };
-        }
-        briefs.extend(Some(brief).filter(|brief| !brief.is_finished(settings.reduce)));
-    }
-    if let Some(note) = triage::outside::missing(settings).filter(|_| settings.reduce && !briefs.is_empty()) {
-        tell(&note);
-    }
-    let store = Mutex::new(store);
-    while !briefs.is_empty() {
-        let split_off =
-            Crew::start(folder.workspace(), jobs.min(briefs.len()))?.map_alone(&briefs, |crew, brief| {
-                tell(&format!("Triaging {}", brief.id));
-                let (mut brief, before) = (brief.clone(), crew.spent());
-                let done = triage.diagnose(crew, &mut brief, settings.time_limit);
-                let store = store.lock().unwrap_or_else(PoisonError::into_inner);
-                let split_off = store.atomically(|| {
-                    store.charge(|clock| clock.triage += crew.spent() - before)?;
-                    buckets::conclude(&store, &brief)
-                })?;
-                done.with_context(|| format!("cannot triage {}", brief.id))?;
-                tell(&format!("Done with {}, in {} of CPU time", brief.id, spoken(crew.spent() - before)));
-                split_off.iter().map(|bug| buckets::brief(&store, bug)).collect::<Result<Vec<_>>>()
-            })?;
-        briefs = split_off.concat();
-    }
-    for (kept, merged) in buckets::merge_twins(&store.into_inner().unwrap_or_else(PoisonError::into_inner))? {
-        tell(&format!("{merged} is the same bug as {kept}, and is merged into it."));
-    }
-    Ok(())
-}
-
-fn split(store: &Store, triage: &Triage<'_>, crew: &mut Crew, bug: &str, tests: &[String]) -> Result<()> {
-    let records = store.records()?;
-    let all = store.members(bug, &records.iter().map(|record| record.position).collect::<Vec<_>>())?;
-    for test in tests {
-        ensure!(
-            all.iter().any(|member| member.origin.name() == *test),
-            "the test `{test}` is not in {bug}: see faults.csv of `firstbug export`"
-        );
-    }
-    let (moved, staying): (Vec<_>, Vec<_>) =
-        all.iter().cloned().partition(|member| tests.contains(&member.origin.name()));
-    ensure!(!staying.is_empty(), "that would leave {bug} with no program: name fewer tests");
-    let old = buckets::brief(store, bug)?;
-    // Both bugs need a program at hand.
-    for member in [&moved[0], &staying[0]].into_iter().filter(|member| !old.example(member).exists()) {
-        let generator = generate::reopen(&triage.setup.config, &triage.setup.identity, crew.lead())?;
-        std::fs::write(
-            old.example(member),
-            generator.fetch(crew.lead(), &member.origin)?.map_err(anyhow::Error::msg)?.text,
-        )?;
-    }
-    let loses_its_program =
-        moved.iter().any(|member| [Some(all[0].position), old.diagnosis.position].contains(&Some(member.position)));
-    let new = store.atomically(|| buckets::split(store, bug, &moved, None))?;
-    if loses_its_program {
-        buckets::reset(store, bug)?;
-    }
-    for bug in [bug, &new] {
-        buckets::pin(store, bug)?;
-        triage.exhibit(crew, &buckets::brief(store, bug)?)?;
-    }
-    tell(&format!("The new bug is {new}."));
-    Ok(())
 }
 
 fn replay(

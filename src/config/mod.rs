@@ -15,6 +15,8 @@ pub use load::{parse_toml, read_text, with_overrides};
 pub use order::{BudgetRule, CuckooSettings, Distance, Features, GeneticSettings, OrderSettings};
 
 pub const DEFAULT_FILE: &str = "firstbug.toml";
+/// The lock of a campaign's folder, which also marks it as one.
+pub const CAMPAIGN_LOCK: &str = "firstbug.lock";
 pub const DEFAULT_LEVELS: [&str; 5] = ["-O0", "-O1", "-O2", "-O3", "-Os"];
 const MOST_JOBS: usize = 1024;
 const LONGEST_LIMIT: Duration = Duration::from_secs(7 * 24 * 3600);

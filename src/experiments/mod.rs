@@ -58,13 +58,13 @@ pub fn carry_out(plan: &Plan, base: &OrderSettings, replayer: &Replayer<'_>, out
 fn describe(suite: &Suite, repeats: usize) -> String {
     let units = Some(suite.coverage.names.len())
         .filter(|units| *units > 0)
-        .map(|units| format!(" and cover {}", counted(units, "unit")));
+        .map(|units| format!(" They cover {}.", counted(units, "unit")));
     let chance = match metrics::expected_random_apfd(suite) {
         Some(apfd) => format!("A random order expects an APFD of {apfd:.4}."),
         None => "With no fault, APFD and APFDc are undefined.".into(),
     };
     format!(
-        "The suite has {}, which take {}, reveal {}{}. {chance} Each order that draws is repeated {}.",
+        "The suite has {}, which take {} and reveal {}.{} {chance} Each order that draws is repeated {}.",
         counted(suite.len(), "test"),
         spoken(suite.total_time()),
         counted(suite.faults.names.len(), "fault"),

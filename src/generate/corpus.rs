@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use walkdir::{DirEntry, WalkDir};
 
 use super::{Checksums, Fetched, Generator};
+use crate::config::CAMPAIGN_LOCK;
 use crate::model::{Origin, Program, counted};
 use crate::process::Runner;
 
@@ -24,7 +25,7 @@ pub struct Corpus {
 pub fn c_files(folder: &Path) -> Result<Vec<String>> {
     ensure!(folder.is_dir(), "{} is not a folder: give a folder of C files", folder.display());
     let is_wanted = |entry: &DirEntry| {
-        let is_campaign = entry.file_type().is_dir() && crate::store::is_campaign_folder(entry.path());
+        let is_campaign = entry.file_type().is_dir() && entry.path().join(CAMPAIGN_LOCK).exists();
         entry.depth() == 0 || !(entry.file_name().as_encoded_bytes().starts_with(b".") || is_campaign)
     };
     let mut names = Vec::new();

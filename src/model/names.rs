@@ -26,11 +26,6 @@ impl Names {
         self.ends.len()
     }
 
-    pub fn reserve(&mut self, more: usize) {
-        self.ends.reserve(more);
-        self.numbers.reserve(more, |entry| widen(entry.1));
-    }
-
     pub fn is_empty(&self) -> bool {
         self.ends.is_empty()
     }
@@ -47,6 +42,22 @@ impl Names {
         let hash = self.hasher.hash_one(name) as u32;
         let found = self.numbers.find(widen(hash), |entry| entry.1 == hash && self.get(entry.0 as usize) == name);
         found.map(|entry| entry.0 as usize)
+    }
+
+    /// From names that stand one after another in `text`. `None` if one repeats. Filling the table in one tight loop
+    /// lets its cache misses overlap, which for a million names is several times quicker than inserting each.
+    pub fn from_distinct(text: String, ends: Vec<usize>) -> Option<Self> {
+        let mut names = Self { numbers: HashTable::with_capacity(ends.len()), text, ends, ..Self::default() };
+        let hashes: Vec<u32> = names.iter().map(|name| names.hasher.hash_one(name) as u32).collect();
+        let name = |number: u32| name_at(&names.text, &names.ends, number as usize);
+        for (hash, number) in hashes.into_iter().zip(0..) {
+            let is_same = |entry: &(u32, u32)| entry.1 == hash && name(entry.0) == name(number);
+            let Entry::Vacant(entry) = names.numbers.entry(widen(hash), is_same, |entry| widen(entry.1)) else {
+                return None;
+            };
+            entry.insert((number, hash));
+        }
+        Some(names)
     }
 
     /// The name's number, and whether the name is new.

@@ -6,13 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::Store;
-
-/// Also marks the folder as ours, so that its scratch folder may be emptied.
-const LOCK: &str = "firstbug.lock";
-
-pub fn is_campaign_folder(path: &Path) -> bool {
-    path.join(LOCK).exists() || Store::exists(path)
-}
+use crate::config::CAMPAIGN_LOCK;
 
 /// The kernel drops the lock however the process ends.
 pub struct Folder {
@@ -30,11 +24,11 @@ impl Folder {
         fs::create_dir_all(path).with_context(|| format!("cannot make the folder {}", path.display()))?;
         let is_empty = fs::read_dir(path)?.flatten().all(|entry| entry.file_name() == "lost+found");
         ensure!(
-            is_empty || is_campaign_folder(path),
+            is_empty || path.join(CAMPAIGN_LOCK).exists() || Store::exists(path),
             "{} holds other files and no campaign: name a new or empty folder",
             path.display()
         );
-        let lock = File::options().create(true).append(true).open(path.join(LOCK));
+        let lock = File::options().create(true).append(true).open(path.join(CAMPAIGN_LOCK));
         let lock = lock.with_context(|| format!("cannot write to {}", path.display()))?;
         match lock.try_lock() {
             Ok(()) => {}
@@ -82,7 +76,7 @@ impl Drop for Folder {
         self.clear_scratch();
         // A start that failed leaves nothing behind.
         if !Store::exists(&self.path) {
-            let _ = fs::remove_file(self.path.join(LOCK));
+            let _ = fs::remove_file(self.path.join(CAMPAIGN_LOCK));
             if self.made_here {
                 let _ = fs::remove_dir(&self.path);
             }

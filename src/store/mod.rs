@@ -21,7 +21,7 @@ use crate::model::Verdict;
 use crate::toolchain::Toolchain;
 
 pub use bugs::Member;
-pub use folder::{Folder, is_campaign_folder};
+pub use folder::Folder;
 pub use journal::{Generated, Queued, Tested};
 pub use replay::Record;
 pub use status::{Bug, Status};

@@ -56,9 +56,10 @@ fn find_test(tests: &Names, name: &str) -> Result<usize> {
 
 fn read_tests(table: &Table, suite: &mut Suite) -> Result<()> {
     let (test, seconds, calls) = (table.required("test"), table.column("seconds"), table.column("calls"));
-    suite.tests.reserve(table.size_hint());
+    let (mut names, mut ends) = (String::new(), Vec::new());
     table.each_row(|row| {
-        add_test(&mut suite.tests, row.name(test)?)?;
+        names += row.name(test)?;
+        ends.push(names.len());
         if let Some(seconds) = seconds {
             let seconds = row.non_negative(seconds)?;
             ensure!(seconds <= MOST_SECONDS, "`seconds` is {seconds}: a test may take at most {MOST_SECONDS}");
@@ -68,7 +69,13 @@ fn read_tests(table: &Table, suite: &mut Suite) -> Result<()> {
             suite.calls.push(if row.text(calls).is_empty() { 0.0 } else { row.non_negative(calls)? });
         }
         Ok(())
-    })
+    })?;
+    match Names::from_distinct(names, ends) {
+        Some(tests) => suite.tests = tests,
+        // Once more, to find the line.
+        None => table.each_row(|row| add_test(&mut suite.tests, row.name(test)?).map(drop))?,
+    }
+    Ok(())
 }
 
 fn read_vectors(table: &Table, is_listed: bool, suite: &mut Suite) -> Result<()> {

@@ -74,11 +74,6 @@ impl Table {
         Ok(Self { path: path.into(), text, separator, body, header })
     }
 
-    /// About how many rows it has, to make room for them at once.
-    pub fn size_hint(&self) -> usize {
-        memchr::memchr_iter(b'\n', self.text.as_bytes()).count()
-    }
-
     pub fn column(&self, name: &str) -> Option<usize> {
         self.header.iter().position(|column| column.eq_ignore_ascii_case(name))
     }
@@ -152,7 +147,10 @@ impl Row<'_> {
         let parsed = if has_comma { text.replace(',', ".").parse::<f64>() } else { text.parse() };
         let Some(number) = parsed.ok().filter(|number| number.abs() < 1e30) else {
             ensure!(!text.is_empty(), "`{name}` is missing: give a number");
-            bail!("`{name}` is `{:.40}`: give a plain finite number, such as 1234.5", printable(text));
+            bail!(
+                "`{name}` is `{:.40}`: give a plain finite number, such as 1234.5, or remove the column",
+                printable(text)
+            );
         };
         // Spreadsheets that separate by semicolons do so because their decimal mark is the comma.
         let may_be_thousands =

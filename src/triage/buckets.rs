@@ -10,6 +10,7 @@ use super::{Brief, Diagnosis, likeness};
 use crate::config::read_text;
 use crate::model::Signature;
 use crate::store::{Member, Store};
+use crate::toolchain::SOURCE;
 
 /// The ids and titles in a file of known bugs: one a line, with `#` before a comment.
 pub fn read_known_bugs(path: Option<&Path>) -> Result<HashSet<String>> {
@@ -47,7 +48,7 @@ pub fn conclude(store: &Store, brief: &Brief) -> Result<Vec<String>> {
     groups.iter().map(split_off).collect()
 }
 
-/// Moves programs into a new bucket, and gives its id. Its folder gets only their examples.
+/// Moves programs into a new bucket, and gives its id. Its folder gets their programs, and the rest from triage.
 pub fn split(store: &Store, from: &str, members: &[Member], pass: Option<&str>) -> Result<String> {
     let original = &members.first().context("name a program to split off")?.signature;
     let named = |mark: String| Signature { text: format!("{} ({mark})", original.text), ..original.clone() };
@@ -58,6 +59,10 @@ pub fn split(store: &Store, from: &str, members: &[Member], pass: Option<&str>) 
     let (id, positions): (_, Vec<u64>) = (signature.id(), members.iter().map(|member| member.position).collect());
     store.split(from, &signature, &positions)?;
     copy_examples(store, from, &id)?;
+    let new = brief(store, &id)?;
+    if let Some(first) = new.members.first() {
+        fs::copy(new.example(first), new.folder.join(SOURCE))?;
+    }
     Ok(id)
 }
 
@@ -129,8 +134,7 @@ pub fn pin(store: &Store, id: &str) -> Result<()> {
 /// Forgets the triage of a bug whose program has moved to another, and removes the files made from that program.
 pub fn reset(store: &Store, id: &str) -> Result<()> {
     store.set_diagnosis(id, &Diagnosis::default())?;
-    for name in [crate::toolchain::SOURCE, super::REDUCED, "report.md", "preprocessed.i", "reproduce.sh", "failure.log"]
-    {
+    for name in [SOURCE, super::REDUCED, "report.md", "preprocessed.i", "reproduce.sh", "failure.log"] {
         let _ = fs::remove_file(store.bug_folder(id).join(name));
     }
     Ok(())

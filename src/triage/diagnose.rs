@@ -141,7 +141,9 @@ impl Triage<'_> {
 
     /// Gives a bucket that was split off, or split up, its program, logs and script.
     pub fn exhibit(&self, crew: &mut Crew, brief: &Brief) -> Result<()> {
-        let Some(member) = brief.members.first().filter(|_| !brief.folder.join(SOURCE).exists()) else { return Ok(()) };
+        let Some(member) = brief.members.first().filter(|_| !brief.folder.join("reproduce.sh").exists()) else {
+            return Ok(());
+        };
         match self.open_member(crew, brief, member)? {
             Some(mut case) => {
                 case.toolchain.limits = self.setup.toolchain.limits.clone();

@@ -176,10 +176,11 @@ pub fn write(
         crate::report::markdown_text(&without_paths(&title(case, diagnosis))).replace(r"\[", "[").replace(r"\]", "]")
     );
     text += &format!("Found by a fuzzer: firstbug, with {origin}.\n\n## Compiler\n\n");
-    text += &fenced("", &without_paths(&format!("{}\nTarget: {}\n", failing.version, failing.target)));
-    if failing.family == "gcc" && !banner.is_empty() {
-        text += &format!("\n{}", fenced("", &without_paths(&banner.join("\n"))));
-    }
+    let summary = format!("{}\nTarget: {}", failing.version, failing.target);
+    // GCC's tracker also wants the options that it was configured with.
+    let compiler =
+        if banner.iter().any(|line| line.starts_with("Configured with")) { banner.join("\n") } else { summary };
+    text += &fenced("", &without_paths(&compiler));
     text += "\n## Source\n\n";
     if is_inline {
         text += &format!("`{file}`:\n\n{}\n", fenced("c", &source));

@@ -38,8 +38,8 @@ pub fn with_compiler(
     Ok(others)
 }
 
-/// The oldest first. A version fails if it does under the flags of any failing configuration, as a fault often needs
-/// another level in another version.
+/// The oldest first. A version fails if it does under the flags of any failing configuration or at -O3, as a fault
+/// often needs another level in another version.
 pub fn survey(runner: &mut Runner, case: &Case, campaign: &Toolchain, configured: &[String]) -> Result<Vec<Version>> {
     let failing: Vec<Configuration> =
         case.finding.failing.iter().map(|index| case.toolchain.configurations[*index].clone()).collect();
@@ -71,6 +71,12 @@ pub fn survey(runner: &mut Runner, case: &Case, campaign: &Toolchain, configured
             {
                 answer = Answer::Fails;
             }
+        }
+        if answer == Answer::Works
+            && !["-O0", "-O3"].contains(&first.level())
+            && case.ask(runner, &first.with(&["-O3"]))?.0 == Answer::Fails
+        {
+            answer = Answer::Fails;
         }
         versions.push(Version { version: first.version_number().into(), answer });
     }

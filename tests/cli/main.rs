@@ -3,6 +3,7 @@
 mod check;
 mod compare;
 mod distil;
+mod examples;
 mod export;
 mod init;
 mod order;

@@ -59,7 +59,7 @@ impl Family for Clang {
                 "-fsanitize=address,undefined -fno-sanitize-recover=all -ftrivial-auto-var-init=pattern",
                 "-fsanitize=address,undefined -fno-sanitize-recover=all",
             ],
-            &["-fsanitize=memory -fsanitize-memory-param-retval -Xclang -enable-noundef-analysis", "-fsanitize=memory"],
+            &["-fsanitize=memory -fsanitize-memory-param-retval", "-fsanitize=memory"],
         ]
     }
 

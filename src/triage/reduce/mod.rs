@@ -21,7 +21,7 @@ use source::{Edit, Source};
 pub struct Reduction<'a> {
     case: &'a Case,
     interest: Interest<'a>,
-    /// By the hash of their tokens, as reducers propose the same text in many ways.
+    /// By the hash of the text as we lay it out, as reducers propose the same tokens in many ways.
     tried: HashMap<u64, bool>,
     pub best: String,
     /// Kept up to date with the best text, so that a kill loses nothing.
@@ -44,7 +44,8 @@ impl<'a> Reduction<'a> {
     /// Whether the text still fails. If so, it is the one to go on from.
     fn consider(&mut self, runner: &mut Runner, text: &str) -> Result<bool> {
         let Some(source) = Source::parse(text) else { return Ok(false) };
-        let key = xxh3_64(source.tokens.join("\n").as_bytes());
+        let text = &source.render(&[]);
+        let key = xxh3_64(text.as_bytes());
         let holds = match self.tried.get(&key) {
             Some(holds) => *holds,
             None => self.interest.holds(runner, text)?,
@@ -182,8 +183,7 @@ impl<'a> Reduction<'a> {
             None => outside::reduce(self, runner, settings)?,
         }
         self.until_little_is_gained(runner, |this, runner| this.one_at_a_time(runner, Source::few_tokens))?;
-        let _ = self.all_or_none(runner, Source::short_names)? || self.all_or_none(runner, |_| Vec::new())?;
-        Ok(())
+        self.all_or_none(runner, Source::short_names).map(drop)
     }
 }
 
