@@ -12,8 +12,9 @@ use crate::triage::{self, Brief};
 
 /// The first slice of a bug. Each later one is as long as all before it, so that restarts cost little.
 const FIRST_SLICE: Duration = Duration::from_secs(4);
-/// A slice overruns by its last job and by the writing up.
-const MARGIN: f64 = 0.7;
+/// A slice may overrun by this much to write its report, and then by its last job.
+pub const OVERRUN: f64 = 1.3;
+const MARGIN: f64 = 0.6;
 
 #[derive(Default)]
 pub struct Sideline {

@@ -70,7 +70,12 @@ impl Campaign {
             Task::Triage(mut brief, allowance) => {
                 let (before, triage) = (
                     crew.spent(),
-                    Triage { setup: &self.setup, settings: &self.setup.config.triage, scratch: &self.drafts },
+                    Triage {
+                        setup: &self.setup,
+                        settings: &self.setup.config.triage,
+                        scratch: &self.drafts,
+                        overrun: Some(super::sideline::OVERRUN),
+                    },
                 );
                 // A bug that cannot be triaged must not end the night's campaign.
                 if let Err(error) = triage.diagnose(crew, &mut brief, allowance) {
@@ -144,17 +149,13 @@ impl Campaign {
     }
 
     fn examine(&self, crew: &mut Crew, program: &Program) -> Result<Examination> {
-        let before = crew.spent();
-        if let Some(shortcut) = &self.shortcut
-            && let Some(cleared) = shortcut.clear(crew, program)?
-        {
-            return Ok(cleared);
-        }
-        let first_look = crew.spent() - before;
+        let subject = Subject { toolchain: &self.setup.toolchain, program };
         let is_confirmed =
             |signature: &Signature| self.confirmed.read().unwrap_or_else(PoisonError::into_inner).contains(signature);
-        let examination = examine(crew, Subject { toolchain: &self.setup.toolchain, program }, &is_confirmed)?;
-        Ok(Examination { confirming: examination.confirming + first_look, ..examination })
+        match &self.shortcut {
+            Some(shortcut) => shortcut.examine(crew, subject, &is_confirmed),
+            None => examine(crew, subject, &is_confirmed),
+        }
     }
 
     fn test(&self, crew: &mut Crew, queued: Queued) -> Result<TestRecord> {

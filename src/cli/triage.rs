@@ -11,7 +11,7 @@ use crate::campaign::{diagnose_all, split_by_name};
 use crate::model::printable;
 use crate::process::Crew;
 use crate::store::{Bug, Folder, Store};
-use crate::toolchain::resolve;
+use crate::toolchain::{resolve, shell_words};
 use crate::triage::{self, Answer, Diagnosis, Replayed, Triage, buckets};
 
 #[derive(clap::Args)]
@@ -56,13 +56,16 @@ pub fn run(arguments: Arguments) -> Result<()> {
         config.triage.reduce &= !arguments.no_reduce;
         config.triage.time_limit = arguments.time_limit.unwrap_or(config.triage.time_limit);
         arguments.known.apply(config);
+        let programs =
+            config.compiler.iter().filter_map(|one| Some(shell_words(&resolve(&one.command, &one.base).ok()?[..1])));
+        config.triage.versions.extend(programs);
     })?;
     let folder = Folder::claim(&arguments.dir, config.scratch.as_deref().or(setup.config.scratch.as_deref()))?;
     if config.known_bugs.is_some() {
         store.set_known_bugs(&buckets::read_known_bugs(config.known_bugs.as_deref())?)?;
     }
     let named = arguments.bug.as_deref().map(|name| store.find_bug(name)).transpose()?;
-    let triage = Triage { setup: &setup, settings: &config.triage, scratch: &folder.scratch() };
+    let triage = Triage { setup: &setup, settings: &config.triage, scratch: &folder.scratch(), overrun: None };
     let mut crew = Crew::start(folder.workspace(), 1)?;
     if let Some(compiler) = &arguments.replay {
         return replay(&store, &triage, &mut crew, named.as_deref(), compiler, arguments.json);

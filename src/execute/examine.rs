@@ -32,6 +32,12 @@ impl Examination {
         self.evidence.behaviours(group).first().map(|(_, behaviour)| *behaviour).filter(|behaviour| behaviour.ended())
     }
 
+    /// Whatever part of `total` the steps did not take was spent confirming.
+    pub(super) fn costing(self, total: Duration) -> Self {
+        let testing = self.evidence.first.values().flat_map(|seen| seen.trial.times()).sum();
+        Self { confirming: total.saturating_sub(testing), ..self }
+    }
+
     pub fn steps(&self) -> Vec<Step> {
         let step = |(index, seen): (&usize, &Observation)| {
             Step(*index, seen.reading.word().into(), seen.trial.times().map(|time| time.as_micros() as u64))
@@ -46,18 +52,26 @@ pub fn examine(
     subject: Subject<'_>,
     is_confirmed: &dyn Fn(&Signature) -> bool,
 ) -> Result<Examination> {
+    let before = crew.spent();
+    let evidence = first_pass(crew, subject)?;
+    Ok(conclude(crew, subject, evidence, is_confirmed)?.costing(crew.spent() - before))
+}
+
+/// Confirms whatever a first pass found, and has it judged.
+pub(super) fn conclude(
+    crew: &mut Crew,
+    subject: Subject<'_>,
+    mut evidence: Evidence,
+    is_confirmed: &dyn Fn(&Signature) -> bool,
+) -> Result<Examination> {
     let toolchain = subject.toolchain;
-    let spent_before = crew.spent();
-    let mut evidence = first_pass(crew, subject)?;
     confirm_build_failures(crew, subject, is_confirmed, &mut evidence)?;
     for (number, group) in toolchain.groups.iter().enumerate() {
         if oracle::disagrees(&evidence, group) {
             dispute::settle(crew, subject, number, &mut evidence)?;
         }
     }
-    let testing: Duration = evidence.first.values().flat_map(|seen| seen.trial.times()).sum();
-    let confirming = (crew.spent() - spent_before).saturating_sub(testing);
-    Ok(Examination { judgement: oracle::judge(&evidence, toolchain), evidence, confirming })
+    Ok(Examination { judgement: oracle::judge(&evidence, toolchain), evidence, confirming: Duration::ZERO })
 }
 
 /// Each configuration once.

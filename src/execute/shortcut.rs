@@ -5,9 +5,9 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
-use super::examine::{Examination, first_pass};
+use super::examine::{Examination, conclude, examine, first_pass};
 use super::{Goal, Subject};
-use crate::model::{Behaviour, Program};
+use crate::model::{Behaviour, Program, Signature, Verdict};
 use crate::oracle::{self, Reading};
 use crate::pattern;
 use crate::process::{Crew, Runner};
@@ -64,19 +64,33 @@ impl Shortcut {
         )
     }
 
-    /// The examination, if every binary agreed or the program does not end.
-    pub fn clear(&self, crew: &mut Crew, program: &Program) -> Result<Option<Examination>> {
-        let program = Program { csmith_header: Some(self.header(&program.text)), ..program.clone() };
-        let evidence = first_pass(crew, Subject { toolchain: &self.toolchain, program: &program })?;
+    /// As [`examine`], at less cost for a program on which all binaries agree or that does not end.
+    pub fn examine(
+        &self,
+        crew: &mut Crew,
+        subject: Subject<'_>,
+        is_confirmed: &dyn Fn(&Signature) -> bool,
+    ) -> Result<Examination> {
+        let before = crew.spent();
+        let program = Program { csmith_header: Some(self.header(&subject.program.text)), ..subject.program.clone() };
+        let first_look = first_pass(crew, Subject { toolchain: &self.toolchain, program: &program })?;
         let is_plain = |reading: &Reading| {
             matches!(reading, Reading::Compiled | Reading::Ran(Behaviour::Ended { .. } | Behaviour::Endless))
         };
-        let is_clear = evidence.first.values().all(|seen| is_plain(&seen.reading))
-            && !self.toolchain.groups.iter().any(|group| oracle::disagrees(&evidence, group));
-        Ok(is_clear.then(|| Examination {
-            judgement: oracle::judge(&evidence, &self.toolchain),
-            evidence,
-            confirming: Default::default(),
-        }))
+        let is_clear = first_look.first.values().all(|seen| is_plain(&seen.reading))
+            && !self.toolchain.groups.iter().any(|group| oracle::disagrees(&first_look, group));
+        let examination = if is_clear {
+            conclude(crew, subject, first_look, is_confirmed)?
+        } else {
+            match examine(crew, subject, is_confirmed)? {
+                // What the first look saw may show only sometimes, so it gets its repeats, in the ordinary way.
+                afresh if afresh.judgement.verdict == Verdict::Pass => {
+                    let repeated = conclude(crew, subject, first_look, &|_| false)?;
+                    if repeated.judgement.verdict == Verdict::Skipped { afresh } else { repeated }
+                }
+                afresh => afresh,
+            }
+        };
+        Ok(examination.costing(crew.spent() - before))
     }
 }

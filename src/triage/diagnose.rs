@@ -82,6 +82,8 @@ pub struct Triage<'a> {
     pub setup: &'a Setup,
     pub settings: &'a TriageSettings,
     pub scratch: &'a Path,
+    /// How many times its allowance a bug may take, to be confirmed and written up. `None` for no bound.
+    pub overrun: Option<f64>,
 }
 
 /// Running out of time ends a step and not the triage.
@@ -155,6 +157,8 @@ impl Triage<'_> {
 
     fn steps(&self, crew: &mut Crew, brief: &mut Brief, start: Duration, allowance: Duration) -> Result<()> {
         let until = |share: f64| Some(start + allowance.mul_f64(share));
+        let hard_stop = self.overrun.and_then(until);
+        crew.lead().stop_at(hard_stop);
         self.exhibit(crew, brief)?;
         // Any program with the same words will do, and the smallest is the quickest to reduce.
         let size =
@@ -183,14 +187,14 @@ impl Triage<'_> {
             (diagnosis.blame, diagnosis.is_written_up) = (None, false);
         }
         if diagnosis.blame.is_none() || !diagnosis.is_written_up {
-            crew.lead().stop_at(None);
+            crew.lead().stop_at(hard_stop);
             let small = self.reduced_case(crew, &whole, &file)?;
             diagnosis.reduced_bytes = small.as_ref().map(|small| small.program.text.len());
             let case = self.with_fewest_flags(crew, small.unwrap_or(whole))?;
             diagnosis.shape = reduce::shape(&String::from_utf8_lossy(&case.program.text));
             crew.lead().stop_at(until(1.0));
             diagnosis.blame = in_time(blame(crew.lead(), &case))?;
-            crew.lead().stop_at(None);
+            crew.lead().stop_at(hard_stop);
             let limit = if diagnosis.is_reduction_finished || diagnosis.reduced_bytes.is_none() {
                 &self.setup.toolchain
             } else {

@@ -151,3 +151,12 @@ fn a_generated_program_that_fails_is_judged_and_kept_with_the_real_header() {
     assert!(sandbox.path("short").exists() && sandbox.status("out")["verdicts"]["wrong-code"] == 1);
     sandbox.shell("grep -q safe_math out/bugs/*/include/random_inc.h && out/bugs/*/reproduce.sh").exits(0);
 }
+
+#[test]
+fn a_generated_program_keeps_a_failure_that_shows_only_sometimes() {
+    let sandbox = Sandbox::new();
+    let fault = r#"echo >>"$here/tries"; [ $(($(wc -l <"$here/tries") % 3)) = 1 ] && kill -SEGV $$"#;
+    sandbox.faulty_compiler(fault).script("generator", "csmith \"$@\" && echo '/* TRIGGER */'");
+    sandbox.firstbug(&format!("run out --seeds 1 {SMALL} --cc ./faulty --set csmith.path=./generator")).exits(1);
+    assert_eq!(sandbox.status("out")["bugs"][0]["rate"], 0.375);
+}
