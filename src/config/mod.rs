@@ -106,7 +106,7 @@ impl Default for Limits {
 
 impl Limits {
     /// Csmith's programs end within milliseconds or never.
-    pub const GENERATED_RUN: Duration = Duration::from_millis(300);
+    pub const GENERATED_RUN: Duration = Duration::from_millis(150);
     const OTHER_RUN: Duration = Duration::from_secs(5);
 
     pub fn run(&self) -> Duration {

@@ -11,7 +11,7 @@ use crate::model::{Behaviour, Program, Signature, Verdict};
 use crate::oracle::{self, Reading};
 use crate::pattern;
 use crate::process::{Crew, Runner};
-use crate::toolchain::{PROBE_PROGRAM, Toolchain};
+use crate::toolchain::{MATHS_LIBRARY, PROBE_PROGRAM, Toolchain};
 
 pub struct Shortcut {
     toolchain: Toolchain,
@@ -37,7 +37,11 @@ impl Shortcut {
         }
         pieces.push((None, header[done..].into()));
 
-        let mut with_gold = toolchain.clone();
+        let mut quick = toolchain.clone();
+        // Csmith's programs seldom call it, and a link that fails is tried again with it.
+        let linkers = quick.configurations.iter_mut().filter_map(|one| one.runs.as_mut()?.linker.as_mut());
+        linkers.for_each(|linker| linker.retain(|word| word != MATHS_LIBRARY));
+        let mut with_gold = quick.clone();
         let linkers = with_gold.configurations.iter_mut().filter_map(|one| one.runs.as_mut()?.linker.as_mut());
         linkers.for_each(|linker| linker.extend(["-fuse-ld=gold", "-Wl,--build-id=none"].map(String::from)));
         let probe = Program { text: PROBE_PROGRAM.into(), ..Program::default() };
@@ -47,7 +51,7 @@ impl Shortcut {
         let linker = reference.runs.as_ref().and_then(|runs| runs.linker.as_deref());
         let has_gold =
             linker.is_some() && subject.build_step(runner, reference, reference.link_command(linker))?.succeeded();
-        Ok(Some(Self { toolchain: if has_gold { with_gold } else { toolchain.clone() }, pieces }))
+        Ok(Some(Self { toolchain: if has_gold { with_gold } else { quick }, pieces }))
     }
 
     /// Beside the program it is found before the real one, which it includes without the helpers.

@@ -9,6 +9,7 @@ use super::Configuration;
 /// Every program is compiled under one name, so that no path reaches its output or a log.
 pub const SOURCE: &str = "program.c";
 pub const BINARY: &str = "./program";
+pub const MATHS_LIBRARY: &str = "-lm";
 const OBJECT: &str = "program.o";
 
 const INCLUDE_FLAGS: [&str; 4] = ["-isystem", "-idirafter", "-iquote", "-I"];
@@ -100,15 +101,12 @@ impl Configuration {
 
     /// With `linker`, or else its own driver.
     pub fn link_command(&self, linker: Option<&[String]>) -> Vec<String> {
-        // The object comes before the user's flags, which may name libraries.
-        let (driver, flags) = match linker {
-            Some(linker) => (linker, &[][..]),
-            None => {
-                self.argv.split_at(self.argv.iter().position(|word| word.starts_with("-l")).unwrap_or(self.argv.len()))
-            }
-        };
-        let words = |words: &[&str]| words.iter().map(|word| (*word).to_owned()).collect::<Vec<_>>();
-        [driver, &words(&[OBJECT]), flags, &words(&["-o", BINARY, "-lm"])].concat()
+        let own = [&self.argv[..], &[MATHS_LIBRARY.to_owned()]].concat();
+        let words = linker.unwrap_or(&own);
+        // Libraries must follow the object.
+        let (driver, libraries) =
+            words.split_at(words.iter().position(|word| word.starts_with("-l")).unwrap_or(words.len()));
+        [driver, &[OBJECT, "-o", BINARY].map(String::from), libraries].concat()
     }
 
     pub fn run_command(&self) -> Vec<String> {

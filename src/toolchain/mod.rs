@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use crate::config::Limits;
 use crate::model::Sizes;
 
-pub use command::{BINARY, SOURCE, resolve, shell_words};
+pub use command::{BINARY, MATHS_LIBRARY, SOURCE, resolve, shell_words};
 use family::Family;
 pub use probe::{PROBE_PROGRAM, Prober};
 

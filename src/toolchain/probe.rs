@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-use super::{Configuration, Runnable, SOURCE, family, resolve};
+use super::{Configuration, MATHS_LIBRARY, Runnable, SOURCE, family, resolve};
 use crate::config::Compiler;
 use crate::model::Sizes;
 use crate::process::{Job, Outcome, Runner};
@@ -113,7 +113,10 @@ impl Prober {
     ) -> Result<(Option<Vec<String>>, String)> {
         let may_share = !compiler.own_linker && compiler.emulator.is_none() && !configuration.needs_own_linker();
         // Older compilers do not write position-independent code.
-        let shared = self.linker.iter().flat_map(|host| [host.clone(), [&host[..], &["-no-pie".to_owned()]].concat()]);
+        let shared = self.linker.iter().flat_map(|host| {
+            [&[MATHS_LIBRARY][..], &["-no-pie", MATHS_LIBRARY]]
+                .map(|flags| host.iter().map(String::as_str).chain(flags.iter().copied()).map(String::from).collect())
+        });
         for linker in shared.filter(|_| may_share).map(Some).chain([None]) {
             let linked = self.run(runner, configuration.link_command(linker.as_deref()))?;
             if !linked.succeeded() && linker.is_some() {
