@@ -82,7 +82,7 @@ fn overflow_that_both_families_fold_alike_is_caught_by_the_sanitizers() {
     let program =
         "#include <stdio.h>\nint main(int n, char **v) { int x = n + 2147483646; printf(\"%d\", x + 1 > x); }";
     is_no_bug(
-        check(&Sandbox::new(), program, "--cc 'clang -O0'"),
+        check(&Sandbox::new(), program, "--cc 'gcc -O0' --cc 'clang -O0'"),
         "inconclusive",
         "undefined behaviour: signed integer overflow",
     );
