@@ -47,7 +47,7 @@ pub fn prepare(folder: &Folder, mut config: Config) -> Result<(Store, Campaign, 
     );
     config.csmith.sizes = config.csmith.sizes.or(Some(toolchain.sizes()));
     let generator = generate::open(&config, crew.lead())?;
-    let shortcut = if config.corpus.is_none() { Shortcut::new(crew.lead(), &toolchain)? } else { None };
+    let shortcut = if needs_csmith_header { Shortcut::new(crew.lead(), &toolchain)? } else { None };
     let features = config.order.features.unwrap_or(Features::Plain);
     let identity = identity(&config, &toolchain, &*generator)?;
     let setup = Setup { identity, config, toolchain, columns: vectors::columns(features) };

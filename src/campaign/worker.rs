@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use crate::config::Features;
 use crate::coverage::{self, Covered};
 use crate::execute::{Examination, Shortcut, Subject, examine};
-use crate::generate::{Fetched, Generator};
+use crate::generate::{Fetched, Generator, includes_csmith_header};
 use crate::model::{self, Matrix, Origin, Program, Signature, Suite, Vectors};
 use crate::orders::{self, Order};
 use crate::process::{Cancelled, Crew, Runner, thread_cpu};
@@ -152,7 +152,10 @@ impl Campaign {
         let subject = Subject { toolchain: &self.setup.toolchain, program };
         let is_confirmed =
             |signature: &Signature| self.confirmed.read().unwrap_or_else(PoisonError::into_inner).contains(signature);
-        match &self.shortcut {
+        // A distilled program has had this first look before, and was timed with it. Any other of the user's has not.
+        let is_csmiths = self.setup.config.corpus.is_none()
+            || (program.known.is_some() && program.include.is_empty() && includes_csmith_header(program));
+        match self.shortcut.as_ref().filter(|_| is_csmiths) {
             Some(shortcut) => shortcut.examine(crew, subject, &is_confirmed),
             None => examine(crew, subject, &is_confirmed),
         }
