@@ -1,18 +1,19 @@
-"""A campaign beside Csmith's own driver, on the same seeds and configurations."""
+"""A campaign beside Csmith's own driver, on the same seeds and the same 4 or 10 configurations."""
 
 import os
 import re
 import shlex
 import shutil
 import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
-from measure import FIRSTBUG, WORK, firstbug_json, fresh, measure
+from measure import FIRSTBUG, WORK, firstbug_json, fresh, measure, own_processes
 
 SEEDS = range(1001, 1101)
-COMPILERS = ["gcc -O0", "gcc -O2", "clang -O0", "clang -O2"]
+LEVELS = {"4": ["-O0", "-O2"], "10": ["-O0", "-O1", "-O2", "-O3", "-Os"]}[(sys.argv[1:] or ["4"])[0]]
+COMPILERS = [f"{compiler} {level}" for compiler in ("gcc", "clang") for level in LEVELS]
 CORES = len(os.sched_getaffinity(0))
 
 
@@ -35,12 +36,6 @@ def driver_cpu(part: int) -> float:
     if (home / "seeds").read_text():
         raise SystemExit(f"compiler_test stopped early:\n{cost.stderr}")
     return cost.cpu
-
-
-def own_processes(pid: int) -> list[Path]:
-    """firstbug and its wardens."""
-    children = [path.read_text().split() for path in Path(f"/proc/{pid}/task").glob("*/children")]
-    return [Path(f"/proc/{each}") for each in [str(pid), *(child for some in children for child in some)]]
 
 
 def main() -> None:

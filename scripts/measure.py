@@ -1,6 +1,8 @@
 """Times whole commands, for the benchmarks."""
 
+import contextlib
 import json
+import os
 import resource
 import shutil
 import subprocess
@@ -75,3 +77,27 @@ def firstbug_json(folder: Path, *arguments: str | Path) -> Any:
 
 def fastest(costs: Sequence[Cost]) -> Cost:
     return min(costs, key=lambda cost: cost.wall)
+
+
+def tree(pid: int) -> list[int]:
+    """The process and all below it, each before its children."""
+    try:
+        lists = [path.read_text() for path in Path(f"/proc/{pid}/task").glob("*/children")]
+    except OSError:
+        return []
+    return [pid, *(below for children in lists for child in children.split() for below in tree(int(child)))]
+
+
+def tree_cpu(pid: int) -> float:
+    """Of the process and all below it, also those that have ended."""
+    ticks = 0
+    for member in tree(pid):
+        with contextlib.suppress(OSError):
+            ticks += sum(map(int, Path(f"/proc/{member}/stat").read_text().rsplit(") ")[-1].split()[11:15]))
+    return ticks / os.sysconf("SC_CLK_TCK")
+
+
+def own_processes(pid: int) -> list[Path]:
+    """firstbug and its wardens."""
+    children = [path.read_text().split() for path in Path(f"/proc/{pid}/task").glob("*/children")]
+    return [Path(f"/proc/{each}") for each in [str(pid), *(child for some in children for child in some)]]

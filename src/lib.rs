@@ -13,6 +13,7 @@ pub mod metrics;
 pub mod model;
 pub mod oracle;
 pub mod orders;
+pub mod payoff;
 pub mod process;
 pub mod report;
 pub mod store;

@@ -52,5 +52,6 @@ pub fn configuration(family: &str, level: &str) -> Configuration {
         sizes: Sizes::X86_64,
         runs: None,
         under_test: true,
+        has_drawn_flags: false,
     }
 }

@@ -6,6 +6,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, anyhow};
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
+use super::bulletin::Bulletin;
+use super::herald::Herald;
 use super::progress::Display;
 use super::queue::{Progress, Queue};
 use super::sideline::Sideline;
@@ -15,15 +17,13 @@ use crate::execute::Subject;
 use crate::model::{Step, Verdict};
 use crate::process::{Cancelled, Canceller, Crew, interrupt};
 use crate::store::{Clock, Folder, Generated, Store, Tested};
-use crate::triage::{Exhibit, keep_example};
+use crate::triage::{EXAMPLES_OF_A_BUG, Exhibit, INCONCLUSIVE_EXAMPLES, keep_example};
 
 const TICK: Duration = Duration::from_millis(250);
 /// The most wall time that a kill can lose.
 const HEARTBEAT: Duration = Duration::from_secs(2);
 /// How long programs placed before the first bug get to finish, so that its position leaves no gap.
 const FIRST_BUG_GRACE: Duration = Duration::from_secs(5);
-const EXAMPLES_OF_A_BUG: usize = 20;
-const INCONCLUSIVE_EXAMPLES: usize = 50;
 
 type Report = (usize, Result<Done>);
 
@@ -60,6 +60,10 @@ struct Dispatcher<'a> {
     sideline: Sideline,
     workers: Vec<Worker>,
     display: Display,
+    bulletin: Bulletin,
+    herald: Option<Herald>,
+    /// A bug has been added or has changed since the last tick.
+    has_news_of_bugs: bool,
     clock: Clock,
     /// The wall time of the runs before this one.
     earlier_wall: Duration,
@@ -81,6 +85,10 @@ pub fn run(folder: &Folder, store: &Store, campaign: Campaign, crew: Crew, start
         // Edit distances within a larger batch would take longer than testing it.
         batches.largest = batches.largest.min(16);
     }
+    if campaign.steering.is_some() {
+        // What is learnt should reach the next programs soon.
+        batches.largest = batches.largest.min(2 * config.jobs() as u32);
+    }
     let (sender, mut reports) = unbounded_channel();
     let spawn = |(number, crew)| Worker::spawn(number, crew, Arc::clone(&campaign), sender.clone());
     let mut dispatcher = Dispatcher {
@@ -89,6 +97,9 @@ pub fn run(folder: &Folder, store: &Store, campaign: Campaign, crew: Crew, start
         queue: Queue::new(batches, generator.size(), config.count, earlier),
         workers: crew.split().into_iter().enumerate().map(spawn).collect(),
         display: Display::new(&campaign, &status),
+        bulletin: Bulletin::new(store, status.programs, config),
+        herald: config.on_bug.as_ref().map(|command| Herald::start(command, folder.workspace())).transpose()?,
+        has_news_of_bugs: false,
         sideline: Sideline::default(),
         clock,
         earlier_wall: clock.wall,
@@ -100,6 +111,9 @@ pub fn run(folder: &Folder, store: &Store, campaign: Campaign, crew: Crew, start
     };
     drop(sender);
     status.bugs.iter().for_each(|bug| dispatcher.sideline.consider(&bug.id));
+    if let Some(herald) = &mut dispatcher.herald {
+        herald.consider(status.bugs);
+    }
     tokio::runtime::Builder::new_current_thread().enable_time().build()?.block_on(async {
         let dispatched = dispatcher.dispatch(&mut reports).await;
         for worker in dispatcher.workers.drain(..) {
@@ -108,7 +122,10 @@ pub fn run(folder: &Folder, store: &Store, campaign: Campaign, crew: Crew, start
         // After an error, what is in memory may be ahead of what was stored.
         let saved = dispatched.and_then(|()| dispatcher.save(|_| Ok(())));
         let _ = tokio::time::timeout(Duration::from_secs(5), async { while reports.recv().await.is_some() {} }).await;
-        saved
+        for failure in dispatcher.herald.take().map(Herald::finish).unwrap_or_default() {
+            dispatcher.display.say(&failure);
+        }
+        saved.and_then(|()| dispatcher.bulletin.refresh(store, config, true))
     })
 }
 
@@ -147,7 +164,22 @@ impl Dispatcher<'_> {
             if self.last_saved.elapsed() > HEARTBEAT {
                 self.save(|_| Ok(()))?;
             }
+            self.spread_news()?;
             self.display.refresh(self.queue.waiting_for_order(), self.time_left());
+        }
+        Ok(())
+    }
+
+    fn spread_news(&mut self) -> Result<()> {
+        if std::mem::take(&mut self.has_news_of_bugs) {
+            self.bulletin.note(true);
+            if let Some(herald) = &mut self.herald {
+                herald.consider(self.store.bugs()?);
+            }
+        }
+        // A page that cannot be written must not end the night's campaign.
+        if let Err(error) = self.bulletin.refresh(self.store, &self.campaign.setup.config, false) {
+            self.display.say(&format!("warning: {error:#}"));
         }
         Ok(())
     }
@@ -172,6 +204,9 @@ impl Dispatcher<'_> {
         store.atomically(|| {
             self.unsaved.drain(..).try_for_each(|program| store.add_program(&program))?;
             change(self)?;
+            if let Some(steering) = &self.campaign.steering {
+                store.set_experience(&*steering.experience())?;
+            }
             store.set_clock(&self.clock)
         })
     }
@@ -192,6 +227,9 @@ impl Dispatcher<'_> {
                 Ok(())
             }
             Done::Tested(record) => {
+                if let Some(steering) = &self.campaign.steering {
+                    steering.learn(&record, &record.examination.steps());
+                }
                 // No core waits for the disk, unless this result may end the campaign.
                 if !(self.campaign.setup.config.first_bug && record.examination.judgement.verdict.is_bug()) {
                     self.hand_out()?;
@@ -200,20 +238,21 @@ impl Dispatcher<'_> {
             }
             Done::Triaged(brief, spent) => {
                 self.clock.triage += spent;
+                self.has_news_of_bugs = true;
                 self.save(|this| this.sideline.conclude(this.store, &brief))
             }
         }
     }
 
     fn record(&mut self, record: &TestRecord) -> Result<()> {
-        let TestRecord { queued, program, examination, regenerating, coverage } = record;
+        let TestRecord { queued, program, examination, regenerating, coverage, .. } = record;
         let (toolchain, judgement, steps) =
-            (&self.campaign.setup.toolchain, &examination.judgement, examination.steps());
+            (&*self.campaign.setup.toolchain.for_program(&queued.origin), &examination.judgement, examination.steps());
         self.clock.generating += *regenerating;
         self.clock.testing += steps.iter().map(Step::cpu).sum();
         self.clock.confirming += examination.confirming;
         let (confirming, known) = (examination.confirming, examination.agreed_behaviour(toolchain));
-        self.store.add_result(&Tested { queued, judgement, steps: &steps, confirming, known })?;
+        self.store.add_result(&Tested { queued, judgement, steps: &steps, confirming, known }, &self.clock)?;
         if let Some((covered, time)) = coverage {
             self.clock.coverage += *time;
             self.store.add_coverage(queued.position, covered)?;
@@ -231,6 +270,7 @@ impl Dispatcher<'_> {
                     .write()
                     .unwrap_or_else(PoisonError::into_inner)
                     .insert(finding.signature.clone());
+                self.has_news_of_bugs = true;
                 self.display.new_bug(queued, &finding.signature.title(), &folder);
             }
             keep_example(&folder.join("examples"), queued.position, &program.text, EXAMPLES_OF_A_BUG)?;
@@ -250,6 +290,7 @@ impl Dispatcher<'_> {
             )?;
         }
         self.display.tested();
+        self.bulletin.note(false);
         Ok(())
     }
 }

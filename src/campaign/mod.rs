@@ -1,12 +1,16 @@
 //! Runs a campaign. One dispatcher owns the state and the store; workers take tasks and hand back records.
 
 mod aftermath;
+mod bulletin;
 mod dispatcher;
 mod distil;
+mod herald;
+mod merge;
 mod progress;
 mod queue;
 mod sideline;
 mod start;
+mod steering;
 mod worker;
 
 use std::path::Path;
@@ -19,6 +23,7 @@ use crate::store::{Folder, Status};
 
 pub use aftermath::{diagnose_all, split_by_name};
 pub use distil::{Distillery, earlier_files};
+pub use merge::merge;
 
 /// Starts or resumes the campaign in `path`, and gives its state when it stops.
 pub fn run(path: &Path, config: Config) -> Result<Status> {

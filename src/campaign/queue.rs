@@ -9,6 +9,9 @@ use super::worker::Task;
 use crate::config::Batches;
 use crate::store::{Generated, Queued};
 
+/// How far generating may run ahead of a batch that waits for one slow program.
+const LOOK_AHEAD: u64 = 256;
+
 pub struct Queue {
     batches: Batches,
     /// How many programs to generate, and how many more to start.
@@ -72,7 +75,7 @@ impl Queue {
         while self.unplaced.contains_key(&self.next_id) {
             self.next_id += 1;
         }
-        let horizon = self.to_generate.min(end.saturating_add(self.batches.largest.into()));
+        let horizon = self.to_generate.min(end.saturating_add(LOOK_AHEAD.max(self.batches.largest.into())));
         (self.next_id < horizon).then(|| {
             self.next_id += 1;
             Task::Generate(self.next_id - 1)
@@ -126,12 +129,7 @@ mod tests {
                 }),
                 Some(Task::Order(batch)) => {
                     sizes.push(batch.len());
-                    queue.ordered(
-                        batch
-                            .into_iter()
-                            .map(|one| Queued { position: 0, id: one.id, origin: one.origin, failure: None })
-                            .collect(),
-                    );
+                    queue.ordered(batch.into_iter().map(|one| one.at(0)).collect());
                 }
             }
         }

@@ -7,13 +7,15 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
+use super::steering::Steering;
 use crate::config::Features;
 use crate::coverage::{self, Covered};
 use crate::execute::{Examination, Shortcut, Subject, examine};
 use crate::generate::{Fetched, Generator, includes_csmith_header};
-use crate::model::{self, Matrix, Origin, Program, Signature, Suite, Vectors};
+use crate::model::{self, Matrix, Origin, Program, Ration, Signature, Suite, Vectors};
 use crate::orders::{self, Order};
-use crate::process::{Cancelled, Crew, Runner, thread_cpu};
+use crate::payoff::CANDIDATES;
+use crate::process::{Cancelled, Crew, OutOfTime, Runner, thread_cpu};
 use crate::store::{Generated, Queued, Setup};
 use crate::triage::{Brief, Triage};
 use crate::vectors;
@@ -23,7 +25,9 @@ pub struct Campaign {
     pub setup: Setup,
     pub generator: Box<dyn Generator>,
     pub order: &'static Order,
-    pub shortcut: Option<Shortcut>,
+    pub shortcut: Shortcut,
+    /// Set if `payoff` chooses the programs, and not only their order.
+    pub steering: Option<Steering>,
     pub features: Features,
     /// Holds the texts of generated programs until they have run.
     pub pool: PathBuf,
@@ -54,6 +58,7 @@ pub enum Done {
 pub struct TestRecord {
     pub queued: Queued,
     pub program: Program,
+    pub ration: Ration,
     pub examination: Examination,
     /// Spent making the text again, after a restart.
     pub regenerating: Duration,
@@ -93,21 +98,51 @@ impl Campaign {
     }
 
     fn generate(&self, runner: &mut Runner, id: u64) -> Result<Generated> {
-        let origin = self.generator.origin(id);
-        let before = runner.spent();
-        let fetched = self.generator.fetch(runner, &origin)?;
-        let text = fetched.as_ref().map_or(&[][..], |program| &program.text);
-        if self.generator.is_costly() && fetched.is_ok() {
+        let (generated, text) = match &self.steering {
+            Some(steering) => self.best_candidate(runner, steering, id)?,
+            None => self.candidate(runner, id, self.generator.origin(id))?,
+        };
+        if self.generator.is_costly() && generated.failure.is_none() {
             std::fs::write(self.pooled(id), text)
                 .with_context(|| format!("cannot write to {}", self.pool.display()))?;
         }
+        Ok(generated)
+    }
+
+    /// The first that is worth testing, with the time of those before it.
+    fn best_candidate(&self, runner: &mut Runner, steering: &Steering, id: u64) -> Result<(Generated, Vec<u8>)> {
+        let (before, mut index) = (runner.spent(), id * CANDIDATES);
+        loop {
+            let (origin, patience) = steering.draw(&self.generator.origin(index));
+            index += 1;
+            let is_last = index.is_multiple_of(CANDIDATES);
+            runner.stop_at(patience.filter(|_| !is_last).map(|patience| runner.spent() + patience));
+            let candidate = self.candidate(runner, id, origin);
+            runner.stop_at(None);
+            let (generated, text) = match candidate {
+                Err(error) if error.is::<OutOfTime>() => continue,
+                candidate => candidate?,
+            };
+            if is_last || (generated.failure.is_none() && steering.is_worth_testing(&generated.vector)) {
+                return Ok((Generated { generating: runner.spent() - before, ..generated }, text));
+            }
+            steering.drop_candidate(&generated.origin, generated.generating);
+        }
+    }
+
+    fn candidate(&self, runner: &mut Runner, id: u64, origin: Origin) -> Result<(Generated, Vec<u8>)> {
+        let before = runner.spent();
+        let (text, failure) = match self.generator.fetch(runner, &origin)? {
+            Ok(program) => (program.text, None),
+            Err(failure) => (Vec::new(), Some(failure)),
+        };
         let start = thread_cpu();
-        let mut vector = vectors::vectorise(text, Features::Plain);
+        let mut vector = vectors::vectorise(&text, Features::Plain);
         let counted = thread_cpu();
-        vector.extend(vectors::enrich(text, self.features));
+        vector.extend(vectors::enrich(&text, self.features));
         let vectorising = [counted - start, thread_cpu() - counted];
         let (generating, bytes) = (runner.spent() - before, text.len() as u64);
-        Ok(Generated { id, origin, bytes, generating, vectorising, failure: fetched.err(), vector })
+        Ok((Generated { id, origin, bytes, generating, vectorising, failure, vector }, text))
     }
 
     fn program(&self, runner: &mut Runner, id: u64, origin: &Origin) -> Result<Fetched> {
@@ -139,25 +174,21 @@ impl Campaign {
             (self.order.apply(&mut orders::Task::new(&suite, &config.order, rng)), thread_cpu())
         });
         let in_order = order?.into_iter().map(|index| &programs[index]).chain(&failed);
-        let queued = |(program, position): (&Generated, u64)| Queued {
-            position,
-            id: program.id,
-            origin: program.origin.clone(),
-            failure: program.failure.clone(),
-        };
-        Ok(Done::Ordered { batch: in_order.zip(first + 1..).map(queued).collect(), ordering })
+        let batch = in_order.zip(first + 1..).map(|(program, position)| program.clone().at(position)).collect();
+        Ok(Done::Ordered { batch, ordering })
     }
 
-    fn examine(&self, crew: &mut Crew, program: &Program) -> Result<Examination> {
-        let subject = Subject { toolchain: &self.setup.toolchain, program };
+    fn examine(&self, crew: &mut Crew, subject: Subject<'_>, ration: &Ration) -> Result<Examination> {
+        let program = subject.program;
         let is_confirmed =
             |signature: &Signature| self.confirmed.read().unwrap_or_else(PoisonError::into_inner).contains(signature);
         // A distilled program has had this first look before, and was timed with it. Any other of the user's has not.
-        let is_csmiths = self.setup.config.corpus.is_none()
+        let is_generated = self.setup.config.corpus.is_none()
             || (program.known.is_some() && program.include.is_empty() && includes_csmith_header(program));
-        match self.shortcut.as_ref().filter(|_| is_csmiths) {
-            Some(shortcut) => shortcut.examine(crew, subject, &is_confirmed),
-            None => examine(crew, subject, &is_confirmed),
+        if is_generated {
+            self.shortcut.examine(crew, subject, ration, &is_confirmed)
+        } else {
+            examine(crew, subject, &is_confirmed)
         }
     }
 
@@ -169,14 +200,16 @@ impl Campaign {
         };
         let regenerating = crew.spent() - before;
         let _ = std::fs::remove_file(self.pooled(queued.id));
+        let toolchain = &*self.setup.toolchain.for_program(&queued.origin);
+        let ration = self.steering.as_ref().map(|steering| steering.ration(&queued.vector)).unwrap_or_default();
         let examination = match &fetched {
-            Ok(program) => self.examine(crew, program)?,
+            Ok(program) => self.examine(crew, Subject { toolchain, program }, &ration)?,
             Err(failure) => Examination::of_nothing(failure),
         };
         let (program, settings, before) = (fetched.unwrap_or_default(), &self.setup.config.coverage, crew.spent());
-        let subject = Subject { toolchain: &self.setup.toolchain, program: &program };
+        let subject = Subject { toolchain, program: &program };
         let collect = || coverage::collect(crew.lead(), subject, &examination.steps(), settings.every_configuration);
         let coverage = settings.collect.then(collect).transpose()?.map(|covered| (covered, crew.spent() - before));
-        Ok(TestRecord { queued, program, examination, regenerating, coverage })
+        Ok(TestRecord { queued, program, ration, examination, regenerating, coverage })
     }
 }

@@ -8,7 +8,7 @@ use super::{Found, print, print_json};
 use crate::execute::{Subject, examine};
 use crate::generate::{includes_csmith_header, read_program};
 use crate::model::printable;
-use crate::process::Crew;
+use crate::process::{Crew, scratch};
 use crate::toolchain::Toolchain;
 use crate::triage::buckets::read_known_bugs;
 
@@ -34,7 +34,8 @@ pub fn run(arguments: Arguments) -> Result<Found> {
     })?;
     let known = read_known_bugs(config.known_bugs.as_deref())?;
     let program = read_program(&arguments.file)?;
-    let mut crew = Crew::start(&config.scratch.clone().unwrap_or_else(std::env::temp_dir), config.jobs().min(32))?;
+    let mut crew =
+        Crew::start(&config.scratch.clone().unwrap_or_else(scratch::temporary_folder), config.jobs().min(32))?;
     let toolchain = Toolchain::set_up(&config, includes_csmith_header(&program), &mut crew)?;
     let examination = examine(&mut crew, Subject { toolchain: &toolchain, program: &program }, &|_| false)?;
     let judgement = &examination.judgement;

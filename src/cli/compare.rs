@@ -68,7 +68,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let summary = experiments::carry_out(&plan, &config.order, &replayer, &arguments.out);
     bar.finish_and_clear();
     print(summary?)?;
-    tell(&format!("The tables and plots are in {}.", arguments.out.display()));
+    tell(&format!("The tables and plots are in {}, and all on its {}.", arguments.out.display(), crate::report::PAGE));
     Ok(())
 }
 

@@ -38,7 +38,7 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<()> {
     arguments.order.ensure_one_order()?;
     let config = arguments.settings.load(|config| {
-        config.order.by = "per-second".into();
+        config.order.by = Some("per-second".into());
         config.compiler = arguments.cc.iter().map(|command| Compiler::new(command)).collect();
         config.compile_only = arguments.compile_only;
         arguments.order.apply(config);

@@ -91,8 +91,8 @@ impl KnownBugsFlag {
 #[derive(Args)]
 #[command(next_help_heading = "Order")]
 pub struct OrderFlags {
-    /// tb-g, tb-ar, tb-s, iarp, random, original, reverse; in replays also cuckoo, genetic, total, additional,
-    /// per-second and the oracle fault-aware [default: tb-ar; for distil, per-second]
+    /// payoff, tb-g, tb-ar, tb-s, iarp, random, original, reverse; in replays also cuckoo, genetic, total, additional,
+    /// per-second and the oracle fault-aware [default: payoff for run, tb-ar for order, per-second for distil]
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     pub by: Vec<String>,
     /// [default: manhattan]
@@ -120,7 +120,7 @@ impl OrderFlags {
     pub fn apply(&self, config: &mut Config) {
         let order = &mut config.order;
         if let [by] = &self.by[..] {
-            order.by = by.trim().to_lowercase();
+            order.by = Some(by.trim().to_lowercase());
         }
         if let [distance] = self.distance[..] {
             order.distance = distance;

@@ -6,7 +6,10 @@ mod distil;
 mod export;
 mod flags;
 mod init;
+mod manual;
+mod merge;
 mod order;
+mod report;
 mod run;
 mod score;
 mod source;
@@ -46,6 +49,10 @@ enum Command {
     Status(status::Arguments),
     /// Confirm, reduce, blame and write up bugs
     Triage(triage::Arguments),
+    /// Write a campaign's page, DIR/report.html
+    Report(report::Arguments),
+    /// Join campaigns, such as the shards of one, into DIR
+    Merge(merge::Arguments),
     /// Write a campaign as a suite folder
     Export(export::Arguments),
     /// Print the token counts of C files as vectors.csv
@@ -61,6 +68,10 @@ enum Command {
     Distil(distil::Arguments),
     /// Write a commented firstbug.toml for the compilers on this machine
     Init(init::Arguments),
+    /// Print the man page
+    Man(manual::ManArguments),
+    /// Print the completions for a shell
+    Completions(manual::CompletionArguments),
 }
 
 /// How a command that did its job ended.
@@ -83,6 +94,10 @@ impl Command {
             Self::Score(arguments) => score::run(arguments),
             Self::Compare(arguments) => compare::run(arguments),
             Self::Distil(arguments) => distil::run(arguments),
+            Self::Report(arguments) => report::run(arguments),
+            Self::Merge(arguments) => merge::run(arguments),
+            Self::Man(arguments) => manual::man(arguments),
+            Self::Completions(arguments) => manual::completions(arguments),
             Self::Init(arguments) => init::run(arguments),
         }
         .map(|()| Found::NoBug)

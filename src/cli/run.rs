@@ -6,7 +6,8 @@ use anyhow::Result;
 use super::flags::{CompilerFlags, KnownBugsFlag, OrderFlags, SettingFlags};
 use super::{Found, print, status, tell};
 use crate::campaign;
-use crate::model::SeedRange;
+use crate::config::CommandLine;
+use crate::model::{SeedRange, Shard};
 use crate::process::interrupt;
 
 #[derive(clap::Args)]
@@ -23,6 +24,12 @@ pub struct Arguments {
     /// These C files in place of generated ones
     #[arg(long, value_name = "FOLDER")]
     corpus: Option<PathBuf>,
+    /// A command that writes programs in place of Csmith, with {seed} where the seed goes
+    #[arg(long, value_name = "COMMAND", conflicts_with_all = ["corpus", "csmith_args"])]
+    generator: Option<String>,
+    /// Part K of N, from 0: no two parts test the same program
+    #[arg(long, value_name = "K/N")]
+    shard: Option<Shard>,
     /// Stop after this many programs, over all runs
     #[arg(long, value_name = "N")]
     count: Option<u64>,
@@ -41,6 +48,12 @@ pub struct Arguments {
     /// Confirm and bucket only; leave reducing and blaming to `triage`
     #[arg(long)]
     no_triage: bool,
+    /// A command to run on each new bug, with FIRSTBUG_ID, FIRSTBUG_KIND, FIRSTBUG_TITLE and FIRSTBUG_FOLDER set
+    #[arg(long, value_name = "COMMAND")]
+    on_bug: Option<String>,
+    /// Also keep JUnit XML here
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
     #[command(flatten)]
     compilers: CompilerFlags,
     #[command(flatten)]
@@ -54,12 +67,18 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<Found> {
     arguments.order.ensure_one_order()?;
     let config = arguments.settings.load_with_default_file(|config| {
+        if arguments.generator.is_some() || arguments.corpus.is_some() {
+            (config.generator, config.corpus) = (arguments.generator.map(CommandLine::here), None);
+        }
+        config.shard = arguments.shard.or(config.shard);
         if arguments.seeds.is_some() || arguments.corpus.is_some() {
             (config.seeds, config.corpus) = (arguments.seeds, arguments.corpus);
         }
         if let Some(options) = arguments.csmith_args {
             config.csmith.args = options;
         }
+        config.on_bug = arguments.on_bug.map(CommandLine::here).or(config.on_bug.take());
+        config.junit = arguments.junit.or(config.junit.take());
         config.count = arguments.count.or(config.count);
         config.time = arguments.time.or(config.time);
         config.first_bug |= arguments.first_bug;

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use crate::config::{Config, Features};
 use crate::generate::{self, c_files};
 use crate::model::{Matrix, Suite, Vectors};
-use crate::process::Crew;
+use crate::process::{Crew, scratch};
 use crate::store::Store;
 use crate::suite::{self, Needs};
 use crate::{coverage, orders, vectors};
@@ -88,7 +88,7 @@ impl Source<'_> {
                 &records.iter().map(|record| record.bytes).collect::<Vec<_>>(),
                 &self.config.order,
             )?;
-            let mut crew = Crew::start(&std::env::temp_dir(), self.config.jobs())?;
+            let mut crew = Crew::start(&scratch::temporary_folder(), self.config.jobs())?;
             let generator = generate::reopen(&setup.config, &setup.identity, crew.lead())?;
             return crew
                 .map(&records, |runner, record| Ok(generator.fetch(runner, &record.origin)?.unwrap_or_default().text));

@@ -5,6 +5,7 @@ use anyhow::Result;
 
 use super::{print, print_json};
 use crate::model::{Verdict, counted, printable, spoken};
+use crate::report::PAGE;
 use crate::store::{Status, Store};
 use crate::toolchain::shell_words;
 
@@ -30,7 +31,7 @@ pub fn summary(folder: &Path, status: &Status) -> String {
         "{} in {} ({:.1} a minute), with {} of CPU time\n",
         counted(status.programs as usize, "program"),
         time(status.wall_seconds),
-        status.programs as f64 * 60.0 / status.wall_seconds.max(1e-9),
+        status.programs_a_minute(),
         time(status.cpu_seconds)
     );
     for verdict in Verdict::ALL.map(Verdict::name).into_iter().filter(|verdict| status.verdicts[verdict] > 0) {
@@ -42,6 +43,9 @@ pub fn summary(folder: &Path, status: &Status) -> String {
     }
     if status.verdicts[Verdict::Inconclusive.name()] > 0 {
         text += &format!("Inconclusive programs are kept in {}.\n", folder.join("inconclusive").display());
+    }
+    if folder.join(PAGE).exists() {
+        text += &format!("The report is {}.\n", folder.join(PAGE).display());
     }
     if status.bugs.is_empty() {
         return text + &format!("No bug found. The campaign is in {}.\n", folder.display());

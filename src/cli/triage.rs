@@ -92,6 +92,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
             diagnose_all(&folder, &triage, named.as_deref(), config.jobs(), &tell)?;
         }
     }
+    crate::report::write(&store, None)?;
     let only = named.filter(|_| arguments.split.is_empty());
     list(&store, only.as_deref(), arguments.json)
 }

@@ -44,7 +44,13 @@ impl Config {
     pub fn from_file(path: &Path) -> Result<Self> {
         let mut config: Self = parse_toml(path)?;
         let base = std::path::absolute(path)?.with_file_name("");
-        let paths = [&mut config.corpus, &mut config.scratch, &mut config.known_bugs, &mut config.csmith.include];
+        let paths = [
+            &mut config.corpus,
+            &mut config.scratch,
+            &mut config.known_bugs,
+            &mut config.junit,
+            &mut config.csmith.include,
+        ];
         for path in paths.into_iter().flatten() {
             *path = base.join(&path);
         }
@@ -62,6 +68,9 @@ impl Config {
 
     fn rebase(&mut self, base: &Path) {
         self.base = base.into();
+        for command in [&mut self.generator, &mut self.on_bug].into_iter().flatten() {
+            command.base = base.into();
+        }
         for compiler in &mut self.compiler {
             compiler.base = base.into();
         }

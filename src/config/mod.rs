@@ -9,10 +9,10 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::model::{SeedRange, Sizes};
+use crate::model::{SeedRange, Shard, Sizes};
 
 pub use load::{parse_toml, read_text, with_overrides};
-pub use order::{BudgetRule, CuckooSettings, Distance, Features, GeneticSettings, OrderSettings};
+pub use order::{BudgetRule, CuckooSettings, Distance, Features, GeneticSettings, OrderSettings, PayoffSettings};
 
 pub const DEFAULT_FILE: &str = "firstbug.toml";
 /// The lock of a campaign's folder, which also marks it as one.
@@ -26,6 +26,9 @@ const LONGEST_LIMIT: Duration = Duration::from_secs(7 * 24 * 3600);
 pub struct Config {
     pub seeds: Option<SeedRange>,
     pub corpus: Option<PathBuf>,
+    /// A command that writes programs, in place of Csmith.
+    pub generator: Option<CommandLine>,
+    pub shard: Option<Shard>,
     pub count: Option<u64>,
     #[serde(with = "humantime_serde")]
     pub time: Option<Duration>,
@@ -40,11 +43,16 @@ pub struct Config {
     pub scratch: Option<PathBuf>,
     /// A file of bugs that are filed already.
     pub known_bugs: Option<PathBuf>,
+    /// A command to run on each new bug.
+    pub on_bug: Option<CommandLine>,
+    /// Where to keep a JUnit report.
+    pub junit: Option<PathBuf>,
     pub compiler: Vec<Compiler>,
     pub csmith: CsmithSettings,
     pub limits: Limits,
     pub batches: Batches,
     pub order: OrderSettings,
+    pub payoff: PayoffSettings,
     pub coverage: CoverageSettings,
     pub triage: TriageSettings,
     /// The folder that relative paths in commands start from.
@@ -68,6 +76,22 @@ pub struct Compiler {
     /// The folder that relative paths in the command start from. Empty: the working folder.
     #[serde(skip)]
     pub base: PathBuf,
+}
+
+/// A command as the user wrote it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct CommandLine {
+    pub text: String,
+    /// The folder that its relative paths start from. Empty: the working folder.
+    #[serde(skip)]
+    pub base: PathBuf,
+}
+
+impl CommandLine {
+    pub fn here(text: String) -> Self {
+        Self { text, base: PathBuf::new() }
+    }
 }
 
 impl Compiler {
@@ -171,9 +195,18 @@ impl Config {
         self.jobs.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from))
     }
 
+    pub fn is_open_ended(&self) -> bool {
+        self.seeds.is_none() && self.corpus.is_none()
+    }
+
+    pub fn uses_csmith(&self) -> bool {
+        self.corpus.is_none() && self.generator.is_none()
+    }
+
     pub fn validate(&self) -> Result<()> {
         ensure!(self.jobs.is_none_or(|jobs| (1..=MOST_JOBS).contains(&jobs)), "jobs must be from 1 to {MOST_JOBS}");
         ensure!(self.seeds.is_none() || self.corpus.is_none(), "seeds and corpus exclude each other: give one");
+        ensure!(self.generator.is_none() || self.corpus.is_none(), "generator and corpus exclude each other: give one");
         let limits = &self.limits;
         for (name, limit) in [("compile", limits.compile), ("run", limits.run()), ("generate", limits.generate)] {
             ensure!(!limit.is_zero() && limit <= LONGEST_LIMIT, "the {name} limit must be above 0s and at most a week");

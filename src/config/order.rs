@@ -40,7 +40,8 @@ pub enum BudgetRule {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct OrderSettings {
-    pub by: String,
+    /// Unset: `payoff` for a campaign, and `tb-ar` for `order`.
+    pub by: Option<String>,
     pub distance: Distance,
     pub pca: bool,
     pub variance: f64,
@@ -60,7 +61,7 @@ pub struct OrderSettings {
 impl Default for OrderSettings {
     fn default() -> Self {
         Self {
-            by: "tb-ar".into(),
+            by: None,
             distance: Distance::Manhattan,
             pca: true,
             variance: 0.95,
@@ -119,6 +120,40 @@ impl Default for GeneticSettings {
             mutation: 0.1,
             addition: 0.02,
             deletion: 0.02,
+        }
+    }
+}
+
+/// The levers of `payoff` in an open-ended campaign.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct PayoffSettings {
+    /// Draws Csmith's options for each program.
+    pub swarm: bool,
+    /// Draws entries of Csmith's probability table too.
+    pub tables: bool,
+    /// Learns which of them pay.
+    pub bandit: bool,
+    /// Gives functions and globals external linkage.
+    pub rewrite: bool,
+    /// Drops candidates that promise too little for their time.
+    pub forecast: bool,
+    /// Gives each program only some configurations, and cuts known hangs short.
+    pub ration: bool,
+    /// Adds random optimisation flags to each optimising configuration.
+    pub random_flags: bool,
+}
+
+impl Default for PayoffSettings {
+    fn default() -> Self {
+        Self {
+            swarm: true,
+            tables: true,
+            bandit: true,
+            rewrite: true,
+            forecast: true,
+            ration: true,
+            random_flags: false,
         }
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::{Goal, Subject, dispute};
-use crate::model::{Behaviour, Signature, Step};
+use crate::model::{Behaviour, Ration, Signature, Step};
 use crate::oracle::{self, Evidence, Judgement, Observation, Reading};
 use crate::process::{Crew, Ending};
 use crate::toolchain::{Group, Toolchain};
@@ -46,14 +46,12 @@ impl Examination {
     }
 }
 
-/// `is_confirmed` names the bugs that earlier programs have confirmed: a crash with the same words needs no repeat.
-pub fn examine(
-    crew: &mut Crew,
-    subject: Subject<'_>,
-    is_confirmed: &dyn Fn(&Signature) -> bool,
-) -> Result<Examination> {
+/// Names the bugs that earlier programs have confirmed: a crash with the same words needs no repeat.
+pub type IsConfirmed<'a> = &'a dyn Fn(&Signature) -> bool;
+
+pub fn examine(crew: &mut Crew, subject: Subject<'_>, is_confirmed: IsConfirmed<'_>) -> Result<Examination> {
     let before = crew.spent();
-    let evidence = first_pass(crew, subject)?;
+    let evidence = first_pass(crew, subject, &Ration::default())?;
     Ok(conclude(crew, subject, evidence, is_confirmed)?.costing(crew.spent() - before))
 }
 
@@ -62,7 +60,7 @@ pub(super) fn conclude(
     crew: &mut Crew,
     subject: Subject<'_>,
     mut evidence: Evidence,
-    is_confirmed: &dyn Fn(&Signature) -> bool,
+    is_confirmed: IsConfirmed<'_>,
 ) -> Result<Examination> {
     let toolchain = subject.toolchain;
     confirm_build_failures(crew, subject, is_confirmed, &mut evidence)?;
@@ -74,65 +72,79 @@ pub(super) fn conclude(
     Ok(Examination { judgement: oracle::judge(&evidence, toolchain), evidence, confirming: Duration::ZERO })
 }
 
-/// Each configuration once.
-pub(super) fn first_pass(crew: &mut Crew, subject: Subject<'_>) -> Result<Evidence> {
+/// Each configuration of the ration once.
+pub(super) fn first_pass(crew: &mut Crew, subject: Subject<'_>, ration: &Ration) -> Result<Evidence> {
     let toolchain = subject.toolchain;
-    let mut evidence = Evidence::default();
+    let mut pass = FirstPass { crew, subject, ration, evidence: Evidence::default() };
     for group in &toolchain.groups {
-        try_group(crew, subject, group, &mut evidence)?;
+        pass.try_group(group)?;
     }
     let compile_only =
         (0..toolchain.configurations.len()).filter(|index| toolchain.configurations[*index].runs.is_none());
-    observe_all(crew, subject, &compile_only.collect::<Vec<_>>(), Goal::Compile, &mut evidence)?;
-    Ok(evidence)
+    pass.observe(&compile_only.collect::<Vec<_>>(), Goal::Compile)?;
+    Ok(pass.evidence)
 }
 
-fn observe_all(
-    crew: &mut Crew,
-    subject: Subject<'_>,
-    which: &[usize],
-    goal: Goal,
-    evidence: &mut Evidence,
-) -> Result<()> {
-    let seen =
-        crew.map(which, |runner, index| subject.observe(runner, &subject.toolchain.configurations[*index], goal))?;
-    evidence.first.extend(which.iter().copied().zip(seen));
-    Ok(())
+struct FirstPass<'a> {
+    crew: &'a mut Crew,
+    subject: Subject<'a>,
+    ration: &'a Ration,
+    evidence: Evidence,
 }
 
-fn try_group(crew: &mut Crew, subject: Subject<'_>, group: &Group, evidence: &mut Evidence) -> Result<()> {
-    let toolchain = subject.toolchain;
-    let screen = Goal::Run(toolchain.limits.run());
-    let reference = &toolchain.configurations[group.members[0]];
-    let known = subject.program.known.as_ref().filter(|(abi, _)| *abi == toolchain.abi_of(group));
-    if let Some((_, known)) = known.filter(|_| !reference.under_test) {
-        observe_all(crew, subject, &group.members[1..], screen, evidence)?;
-        if group.members[1..].iter().any(|member| evidence.reading(*member) != Some(&Reading::Ran(*known))) {
-            observe_all(crew, subject, &group.members[..1], screen, evidence)?;
+impl FirstPass<'_> {
+    fn observe(&mut self, which: &[usize], goal: Goal) -> Result<()> {
+        let (subject, ration) = (self.subject, self.ration);
+        let which: Vec<usize> = which.iter().copied().filter(|index| ration.has(*index)).collect();
+        let seen = self.crew.map(&which, |runner, index| {
+            let configuration = &subject.toolchain.configurations[*index];
+            let Some(cut) = ration.cut_of(*index) else { return subject.observe(runner, configuration, goal) };
+            let mut hasty = subject.toolchain.clone();
+            hasty.limits.compile = cut;
+            let mut seen = Subject { toolchain: &hasty, ..subject }.observe(runner, configuration, goal)?;
+            if seen.reading == Reading::Hung {
+                seen.reading = Reading::CutShort;
+            }
+            Ok(seen)
+        })?;
+        self.evidence.first.extend(which.into_iter().zip(seen));
+        Ok(())
+    }
+
+    fn try_group(&mut self, group: &Group) -> Result<()> {
+        let toolchain = self.subject.toolchain;
+        let screen = Goal::Run(toolchain.limits.run());
+        let reference = &toolchain.configurations[group.members[0]];
+        let known = self.subject.program.known.as_ref().filter(|(abi, _)| *abi == toolchain.abi_of(group));
+        if let Some((_, known)) = known.filter(|_| !reference.under_test) {
+            self.observe(&group.members[1..], screen)?;
+            if group.members[1..].iter().any(|member| self.evidence.reading(*member) != Some(&Reading::Ran(*known))) {
+                self.observe(&group.members[..1], screen)?;
+            }
+            return Ok(());
         }
-        return Ok(());
+        // The first binary to be built shows whether the program ends. That is the reference's, unless it crashed.
+        for (tried, member) in group.members.iter().enumerate() {
+            self.observe(&[*member], screen)?;
+            let Some(seen) = self.evidence.first.get(member) else { continue };
+            let goal = match &seen.reading {
+                Reading::Ran(Behaviour::Endless) if toolchain.compile_endless => Goal::Compile,
+                Reading::Ran(Behaviour::Endless) => return Ok(()),
+                Reading::Disturbed(_) if seen.trial.run.is_some() => return Ok(()),
+                Reading::Ran(_) => self.subject.first_goal(seen),
+                Reading::Refused(_) | Reading::Unlinkable(_) | Reading::Excused(_) => Goal::Compile,
+                _ => continue,
+            };
+            return self.observe(&group.members[tried + 1..], goal);
+        }
+        Ok(())
     }
-    // The first binary to be built shows whether the program ends. That is the reference's, unless it crashed.
-    for (tried, member) in group.members.iter().enumerate() {
-        observe_all(crew, subject, &[*member], screen, evidence)?;
-        let seen = &evidence.first[member];
-        let goal = match &seen.reading {
-            Reading::Ran(Behaviour::Endless) if toolchain.compile_endless => Goal::Compile,
-            Reading::Ran(Behaviour::Endless) => return Ok(()),
-            Reading::Disturbed(_) if seen.trial.run.is_some() => return Ok(()),
-            Reading::Ran(_) => subject.first_goal(seen),
-            Reading::Refused(_) | Reading::Unlinkable(_) | Reading::Excused(_) => Goal::Compile,
-            _ => continue,
-        };
-        return observe_all(crew, subject, &group.members[tried + 1..], goal, evidence);
-    }
-    Ok(())
 }
 
 fn confirm_build_failures(
     crew: &mut Crew,
     subject: Subject<'_>,
-    is_confirmed: &dyn Fn(&Signature) -> bool,
+    is_confirmed: IsConfirmed<'_>,
     evidence: &mut Evidence,
 ) -> Result<()> {
     let toolchain = subject.toolchain;
@@ -142,7 +154,12 @@ fn confirm_build_failures(
         if seen.reading.is_refusal() {
             let accepts = match toolchain.group_of(index) {
                 Some(group) => evidence.reading(group.members[0]).is_some_and(Reading::built),
-                None => subject.observe(crew.lead(), &toolchain.reference_for(index), Goal::Compile)?.reading.built(),
+                None => {
+                    let reference = toolchain.reference_for(index);
+                    // One more program of an old bug is not worth a whole compile.
+                    (is_confirmed(&signature) && subject.ask(crew.lead(), &reference, &["-fsyntax-only"])?.succeeded())
+                        || subject.observe(crew.lead(), &reference, Goal::Compile)?.reading.built()
+                }
             };
             evidence.reference_accepts.insert(index, accepts);
             if !accepts {
@@ -150,7 +167,7 @@ fn confirm_build_failures(
             }
         }
         // A hang and a silent death have no words to tell them by.
-        if seen.reading.needle().is_empty() || !is_confirmed(&signature) {
+        if (seen.reading.needle().is_empty() || !is_confirmed(&signature)) && !evidence.repeats.contains_key(&index) {
             let goal = if seen.trial.link.is_some() { Goal::Run(toolchain.limits.run()) } else { Goal::Compile };
             to_repeat.push((index, signature.kind, goal, seen.trial.last().ending == Ending::CpuLimit));
         }

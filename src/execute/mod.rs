@@ -3,7 +3,9 @@
 
 mod dispute;
 mod examine;
+mod quick_link;
 mod shortcut;
+mod slim_header;
 mod subject;
 
 pub use examine::{Examination, examine};

@@ -1,95 +1,57 @@
-//! A cheaper first look at Csmith's programs: only the helpers of `csmith.h` that the program calls, and a faster
-//! linker. It can only clear a program. Anything amiss is examined afresh in the ordinary way.
-
-use std::collections::HashSet;
+//! A cheaper first look at generated programs: only some configurations, only the helpers of `csmith.h` that the
+//! program calls, and a faster link. Anything amiss that is not a known bug is examined afresh in the ordinary way.
 
 use anyhow::Result;
 
-use super::examine::{Examination, conclude, examine, first_pass};
-use super::{Goal, Subject};
-use crate::model::{Behaviour, Program, Signature, Verdict};
-use crate::oracle::{self, Reading};
-use crate::pattern;
+use super::examine::{Examination, IsConfirmed, conclude, examine, first_pass};
+use super::{Goal, Subject, quick_link, slim_header::SlimHeader};
+use crate::model::{Behaviour, Program, Ration, Verdict};
+use crate::oracle::{self, Evidence, Reading};
 use crate::process::{Crew, Runner};
-use crate::toolchain::{MATHS_LIBRARY, PROBE_PROGRAM, Toolchain};
+use crate::toolchain::{PROBE_PROGRAM, Toolchain};
 
 pub struct Shortcut {
-    toolchain: Toolchain,
-    /// The text of `safe_math.h`, in pieces: each helper with its name, and what stands between them.
-    pieces: Vec<(Option<String>, String)>,
+    header: Option<SlimHeader>,
+    /// The host's link command, and one that does the same sooner.
+    linker: Option<(Vec<String>, Vec<String>)>,
 }
 
 impl Shortcut {
-    /// `None` where it would not pay: compilers that only compile fail often, and `-D` flags choose other helpers.
-    pub fn new(runner: &mut Runner, toolchain: &Toolchain) -> Result<Option<Self>> {
-        let is_plain = toolchain.configurations.iter().all(|one| one.runs.is_some() && one.source_flags().is_empty());
-        let header = toolchain
-            .csmith_include
-            .as_ref()
-            .and_then(|folder| std::fs::read_to_string(folder.join("safe_math.h")).ok());
-        let Some(header) = header.filter(|_| is_plain) else { return Ok(None) };
-        let (mut pieces, mut done) = (Vec::new(), 0);
-        for helper in pattern!(r"(?s)STATIC [a-z0-9_]+\nFUNC_NAME\(([a-z0-9_]+)\).*?\n\}\n").captures_iter(&header) {
-            let whole = helper.get_match();
-            pieces
-                .extend([(None, header[done..whole.start()].into()), (Some(helper[1].into()), whole.as_str().into())]);
-            done = whole.end();
-        }
-        pieces.push((None, header[done..].into()));
+    pub fn new(runner: &mut Runner, toolchain: &Toolchain, with_csmith_header: bool) -> Result<Self> {
+        let header = SlimHeader::new(toolchain).filter(|_| with_csmith_header);
+        Ok(Self { header, linker: quick_link::find(runner, toolchain)? })
+    }
 
+    fn quick(&self, toolchain: &Toolchain) -> Toolchain {
         let mut quick = toolchain.clone();
-        // Csmith's programs seldom call it, and a link that fails is tried again with it.
-        let linkers = quick.configurations.iter_mut().filter_map(|one| one.runs.as_mut()?.linker.as_mut());
-        linkers.for_each(|linker| linker.retain(|word| word != MATHS_LIBRARY));
-        let mut with_gold = quick.clone();
-        let linkers = with_gold.configurations.iter_mut().filter_map(|one| one.runs.as_mut()?.linker.as_mut());
-        linkers.for_each(|linker| linker.extend(["-fuse-ld=gold", "-Wl,--build-id=none"].map(String::from)));
-        let probe = Program { text: PROBE_PROGRAM.into(), ..Program::default() };
-        let subject = Subject { toolchain: &with_gold, program: &probe };
-        let reference = &with_gold.configurations[with_gold.groups[0].members[0]];
-        subject.observe(runner, reference, Goal::Compile)?;
-        let linker = reference.runs.as_ref().and_then(|runs| runs.linker.as_deref());
-        let has_gold =
-            linker.is_some() && subject.build_step(runner, reference, reference.link_command(linker))?.succeeded();
-        Ok(Some(Self { toolchain: if has_gold { with_gold } else { quick }, pieces }))
+        for linker in quick.configurations.iter_mut().filter_map(|one| one.runs.as_mut()?.linker.as_mut()) {
+            if let Some((_, sooner)) = self.linker.as_ref().filter(|(usual, _)| usual == linker) {
+                linker.clone_from(sooner);
+            }
+        }
+        quick
     }
 
-    /// Beside the program it is found before the real one, which it includes without the helpers.
-    fn header(&self, text: &[u8]) -> String {
-        let name_at =
-            |at: usize| text[at + "safe_".len()..].split(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_').next();
-        let called: HashSet<&[u8]> = memchr::memmem::find_iter(text, "safe_").filter_map(name_at).collect();
-        let is_needed = |name: &Option<String>| name.as_ref().is_none_or(|name| called.contains(name.as_bytes()));
-        let helpers: String =
-            self.pieces.iter().filter(|(name, _)| is_needed(name)).map(|(_, piece)| piece.as_str()).collect();
-        let no_maths = if helpers.contains("fabs") { "" } else { "#define _MATH_H\n" };
-        format!(
-            "{no_maths}#define SAFE_MATH_H\n#include <csmith.h>\n#undef SAFE_MATH_H\n#define FUNC_NAME(x) (safe_##x)\n{helpers}"
-        )
-    }
-
-    /// As [`examine`], at less cost for a program on which all binaries agree or that does not end.
+    /// As [`examine`], at less cost for a program that shows nothing new.
     pub fn examine(
         &self,
         crew: &mut Crew,
         subject: Subject<'_>,
-        is_confirmed: &dyn Fn(&Signature) -> bool,
+        ration: &Ration,
+        is_confirmed: IsConfirmed<'_>,
     ) -> Result<Examination> {
-        let before = crew.spent();
-        let program = Program { csmith_header: Some(self.header(&subject.program.text)), ..subject.program.clone() };
-        let first_look = first_pass(crew, Subject { toolchain: &self.toolchain, program: &program })?;
-        let is_plain = |reading: &Reading| {
-            matches!(reading, Reading::Compiled | Reading::Ran(Behaviour::Ended { .. } | Behaviour::Endless))
-        };
-        let is_clear = first_look.first.values().all(|seen| is_plain(&seen.reading))
-            && !self.toolchain.groups.iter().any(|group| oracle::disagrees(&first_look, group));
-        let examination = if is_clear {
-            conclude(crew, subject, first_look, is_confirmed)?
+        let (before, toolchain) = (crew.spent(), subject.toolchain);
+        let csmith_header = self.header.as_ref().map(|header| header.for_program(&subject.program.text));
+        let program = Program { csmith_header, ..subject.program.clone() };
+        let mut seen = first_pass(crew, Subject { toolchain: &self.quick(toolchain), program: &program }, ration)?;
+        let examination = if binaries_agree(&seen, toolchain) {
+            recheck_builds(crew.lead(), subject, is_confirmed, &mut seen)?;
+            conclude(crew, subject, seen, is_confirmed)?
         } else {
             match examine(crew, subject, is_confirmed)? {
                 // What the first look saw may show only sometimes, so it gets its repeats, in the ordinary way.
                 afresh if afresh.judgement.verdict == Verdict::Pass => {
-                    let repeated = conclude(crew, subject, first_look, &|_| false)?;
+                    let repeated = conclude(crew, subject, seen, &|_| false)?;
                     if repeated.judgement.verdict == Verdict::Skipped { afresh } else { repeated }
                 }
                 afresh => afresh,
@@ -97,4 +59,49 @@ impl Shortcut {
         };
         Ok(examination.costing(crew.spent() - before))
     }
+}
+
+/// Each reference gave a binary, and all binaries did the same, without a crash.
+fn binaries_agree(seen: &Evidence, toolchain: &Toolchain) -> bool {
+    let is_plain = |reading: &Reading| matches!(reading, Reading::Ran(Behaviour::Ended { .. } | Behaviour::Endless));
+    let has_failed_late =
+        |index: &usize| seen.first.get(index).is_some_and(|one| one.trial.link.is_some() && !is_plain(&one.reading));
+    toolchain.groups.iter().all(|group| {
+        seen.reading(group.members[0]).is_none_or(is_plain)
+            && !group.members.iter().any(has_failed_late)
+            && !oracle::disagrees(seen, group)
+    })
+}
+
+/// A new failure to build is taken from the real header, as that is what its report will use. If it is the
+/// same again, that confirms it.
+fn recheck_builds(
+    runner: &mut Runner,
+    subject: Subject<'_>,
+    is_confirmed: IsConfirmed<'_>,
+    seen: &mut Evidence,
+) -> Result<()> {
+    let probe = Program { text: PROBE_PROGRAM.into(), ..Program::default() };
+    for (index, first) in &mut seen.first {
+        let configuration = &subject.toolchain.configurations[*index];
+        let is_new = |signature| !is_confirmed(&signature);
+        if first.reading == Reading::Hung || !first.reading.signature(configuration).is_some_and(is_new) {
+            continue;
+        }
+        if configuration.has_drawn_flags
+            && !(Subject { program: &probe, ..subject }).observe(runner, configuration, Goal::Compile)?.reading.built()
+        {
+            first.reading = Reading::Excused("its random flags do not go together");
+            continue;
+        }
+        let again = subject.observe(runner, configuration, Goal::Compile)?;
+        // A crash that did not come back may show only sometimes, and gets its repeats.
+        if !again.reading.built() || first.reading.is_refusal() {
+            let earlier = std::mem::replace(first, again).reading;
+            if earlier.signature(configuration) == first.reading.signature(configuration) {
+                seen.repeats.insert(*index, vec![earlier]);
+            }
+        }
+    }
+    Ok(())
 }

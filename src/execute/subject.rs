@@ -74,12 +74,27 @@ impl Subject<'_> {
         Ok(seen)
     }
 
+    /// The first unit that fails, or else the last, with the time of all.
+    fn compile(&self, runner: &mut Runner, configuration: &Configuration, units: usize) -> Result<Outcome> {
+        let mut commands = configuration.compile_commands(&self.include(), SOURCE, units).into_iter();
+        let mut earlier = Duration::ZERO;
+        loop {
+            let mut outcome = self.build_step(runner, configuration, commands.next().unwrap_or_default())?;
+            outcome.cpu += earlier;
+            if !outcome.succeeded() || commands.len() == 0 {
+                return Ok(outcome);
+            }
+            earlier = outcome.cpu;
+        }
+    }
+
     fn observe_once(&self, runner: &mut Runner, configuration: &Configuration, goal: Goal) -> Result<Observation> {
         runner.start_afresh_with(SOURCE, &self.program.text)?;
         if let Some(header) = &self.program.csmith_header {
             runner.add_file("csmith.h", header.as_bytes())?;
         }
-        let compile = self.build_step(runner, configuration, configuration.compile_command(&self.include()))?;
+        let units = self.program.units();
+        let compile = self.compile(runner, configuration, units)?;
         let produced = runner.scratch().join(configuration.product().1).exists();
         let mut trial = Trial { compile, produced, link: None, run: None };
         if let (Goal::Run(limit), Some(runs)) = (goal, &configuration.runs)
@@ -87,10 +102,10 @@ impl Subject<'_> {
             && produced
         {
             let mut link =
-                self.build_step(runner, configuration, configuration.link_command(runs.linker.as_deref()))?;
+                self.build_step(runner, configuration, configuration.link_command(runs.linker.as_deref(), units))?;
             if !link.succeeded() && runs.linker.is_some() {
                 // The object may call helpers that only its own compiler's library has.
-                let own = self.build_step(runner, configuration, configuration.link_command(None))?;
+                let own = self.build_step(runner, configuration, configuration.link_command(None, units))?;
                 link = Outcome { cpu: link.cpu + own.cpu, ..own };
             }
             if link.succeeded() {

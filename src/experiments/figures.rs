@@ -19,7 +19,7 @@ pub fn all(results: &Results<'_>) -> Result<Vec<(&'static str, String)>> {
     };
     // What it took to have found one bug, two bugs and so on, whichever they were.
     let by_bugs_found = |title: &str, y: &str, cost: &dyn Fn(&Run, &Detection) -> f64| {
-        lines(&Axes { title, x: "bugs found (median and quartiles of the repeats)", y, whole_x: true }, &|arm| {
+        lines(&Axes { title, x: "bugs found (median and quartiles of the repeats)", y, whole: [true, false] }, &|arm| {
             let mut points: Points =
                 (1..=results.suite.faults.names.len()).map(|bugs| (bugs as f64, Vec::new())).collect();
             for run in &arm.runs {
@@ -32,7 +32,7 @@ pub fn all(results: &Results<'_>) -> Result<Vec<(&'static str, String)>> {
     };
     let share_of_tests = |run: &Run, found: &Detection| 100.0 * found.position as f64 / run.score.tests as f64;
     let ordering_time =
-        lines(&Axes { title: "Time spent ordering", x: "tests placed", y: "seconds", whole_x: true }, &|arm| {
+        lines(&Axes { title: "Time spent ordering", x: "tests placed", y: "seconds", whole: [true, false] }, &|arm| {
             let curve = &arm.runs[0].curve;
             let thinned = curve.iter().step_by(curve.len().div_ceil(200)).chain(curve.last());
             thinned.map(|(placed, time)| (*placed as f64, vec![time.as_secs_f64()])).collect()

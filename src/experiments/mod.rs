@@ -13,7 +13,7 @@ use anyhow::{Context, Result};
 use crate::config::OrderSettings;
 use crate::metrics;
 use crate::model::{Suite, counted, spoken};
-use crate::report::markdown_text;
+use crate::report::{Block, Document, PAGE};
 
 pub use plan::{Experiment, Plan, Variant};
 pub use replay::Replayer;
@@ -23,35 +23,39 @@ pub fn carry_out(plan: &Plan, base: &OrderSettings, replayer: &Replayer<'_>, out
     let write =
         |path: &Path, text: &str| fs::write(path, text).with_context(|| format!("cannot write {}", path.display()));
     let suite = replayer.suite;
-    let mut summary = format!("# {}\n\n{}\n\n{}\n\n", plan.title, describe(suite, plan.repeats), plan.note.trim());
     let faults = tables::faults(suite);
-    summary = summary.trim_end().to_owned() + "\n\n" + &faults.markdown();
     fs::create_dir_all(out).with_context(|| format!("cannot make the folder {}", out.display()))?;
     faults.write_csv(&out.join("density.csv"))?;
+    let mut blocks =
+        vec![Block::Text(describe(suite, plan.repeats)), Block::Markdown(plan.note.clone()), Block::Table(faults)];
     for experiment in &plan.experiment {
         let folder = out.join(&experiment.name);
         fs::create_dir_all(&folder).with_context(|| format!("cannot make the folder {}", folder.display()))?;
         let results = replayer.run(experiment, base, plan.repeats)?;
-        summary += &format!("\n## {}\n", experiment.title);
-        for note in
-            [experiment.note.trim().to_owned()].into_iter().chain(results.notes.iter().map(|note| markdown_text(note)))
-        {
-            summary += &if note.is_empty() { note } else { format!("\n{note}\n") };
-        }
+        blocks.extend([Block::Heading(experiment.title.clone()), Block::Markdown(experiment.note.clone())]);
+        blocks.extend(results.notes.iter().cloned().map(Block::Text));
         for (name, caption, table) in tables::all(experiment, &results) {
             table.write_csv(&folder.join(format!("{name}.csv")))?;
             if let Some(caption) = caption.filter(|_| experiment.shows(name) && !table.rows.is_empty()) {
-                summary += &format!("\n{caption}\n\n{}", table.markdown());
+                blocks.extend([Block::Markdown(caption.to_string()), Block::Table(table)]);
             }
         }
         for (name, svg) in figures::all(&results)? {
-            write(&folder.join(format!("{name}.svg")), &svg)?;
-            if experiment.shows(&format!("{name}.svg")) {
-                summary += &format!("\n![{name}]({}.svg)\n", Path::new(&experiment.name).join(name).display());
+            let file = format!("{name}.svg");
+            write(&folder.join(&file), &svg)?;
+            if experiment.shows(&file) {
+                blocks.push(Block::Figure {
+                    name,
+                    file: Path::new(&experiment.name).join(file).display().to_string(),
+                    svg,
+                });
             }
         }
     }
+    let document = Document { title: plan.title.clone(), blocks };
+    let summary = document.markdown();
     write(&out.join("summary.md"), &summary)?;
+    write(&out.join(PAGE), &document.html())?;
     Ok(summary)
 }
 

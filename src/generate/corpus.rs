@@ -8,7 +8,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::{Checksums, Fetched, Generator};
 use crate::config::CAMPAIGN_LOCK;
-use crate::model::{Origin, Program, counted};
+use crate::model::{Origin, Program, Shard, counted};
 use crate::process::Runner;
 
 const LARGEST_PROGRAM: u64 = 256 << 20;
@@ -16,6 +16,7 @@ const LARGEST_PROGRAM: u64 = 256 << 20;
 pub struct Corpus {
     folder: PathBuf,
     names: Vec<String>,
+    shard: Shard,
     /// Of the names and sizes.
     fingerprint: u64,
     checksums: Checksums,
@@ -79,7 +80,7 @@ pub fn copy_headers(text: &[u8], within: &Path, include: &[PathBuf], to: &Path) 
 }
 
 impl Corpus {
-    pub fn open(folder: &Path) -> Result<Self> {
+    pub fn open(folder: &Path, shard: Shard) -> Result<Self> {
         let names = c_files(folder)?;
         ensure!(!names.is_empty(), "{} holds no .c file: give a folder of C files", folder.display());
         let mut hasher = xxhash_rust::xxh3::Xxh3::new();
@@ -89,25 +90,20 @@ impl Corpus {
         Ok(Self {
             folder: folder.canonicalize()?,
             names,
+            shard,
             fingerprint: hasher.digest(),
             checksums: Checksums::read(folder)?,
         })
-    }
-
-    /// Judged by a spread of its files, to keep the start quick.
-    pub fn includes_csmith_header(&self) -> bool {
-        let mut sample = self.names.iter().step_by(self.names.len().div_ceil(200));
-        sample.any(|name| read_program(&self.folder.join(name)).is_ok_and(|program| includes_csmith_header(&program)))
     }
 }
 
 impl Generator for Corpus {
     fn size(&self) -> Option<u64> {
-        Some(self.names.len() as u64)
+        Some(self.shard.share_of(self.names.len() as u64))
     }
 
     fn origin(&self, index: u64) -> Origin {
-        Origin::File(self.names[index as usize].clone())
+        Origin::File(self.names[self.shard.place(index) as usize].clone())
     }
 
     fn fetch(&self, _: &mut Runner, origin: &Origin) -> Result<Fetched> {
@@ -117,6 +113,12 @@ impl Generator for Corpus {
 
     fn is_costly(&self) -> bool {
         false
+    }
+
+    /// Judged by a spread of its files, to keep the start quick.
+    fn includes_csmith_header(&self) -> bool {
+        let mut sample = self.names.iter().step_by(self.names.len().div_ceil(200));
+        sample.any(|name| read_program(&self.folder.join(name)).is_ok_and(|program| includes_csmith_header(&program)))
     }
 
     fn identity(&self) -> BTreeMap<String, String> {

@@ -1,26 +1,25 @@
 //! Programs from Csmith.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use rand::RngExt;
 
-use super::{Fetched, Generator};
+use super::seeds::Seeds;
+use super::{Fetched, Generator, rewrites};
 use crate::config::{Config, Limits};
-use crate::model::{self, Origin, Program, Seed, SeedRange, Sizes};
+use crate::model::{Origin, Program, Recipe, Sizes};
 use crate::process::{Ending, Job, Outcome, Runner, is_fault};
 use crate::toolchain::{discover, shell_words};
 
-/// The stream of the campaign's seed that picks Csmith's first seed. Batches use those from 0.
-const SEED_STREAM: u64 = u64::MAX;
+const TABLE: &str = "probabilities";
 
 pub struct Csmith {
     program: String,
     version: String,
     arguments: Vec<String>,
     sizes: Sizes,
-    seeds: Option<SeedRange>,
-    first_seed: Seed,
+    seeds: Seeds,
     limits: Limits,
 }
 
@@ -35,22 +34,19 @@ impl Csmith {
                 "leave {flag} out of --csmith-args: firstbug sets the seed (see --seeds) and takes the output itself"
             );
         }
-        let drawn = model::rng(config.rng_seed.unwrap_or_default(), SEED_STREAM).random();
         let mut csmith = Self {
             program: program.to_string_lossy().into_owned(),
             version: String::new(),
             arguments,
             sizes: config.csmith.sizes.unwrap_or(Sizes::X86_64),
-            seeds: config.seeds,
-            first_seed: config.seeds.map_or(drawn, |seeds| seeds.first),
+            seeds: Seeds::of(config),
             limits: config.limits.clone(),
         };
-        csmith.version = csmith.run(runner, &["--version"])?.stdout.split_whitespace().collect::<Vec<_>>().join(" ");
-        let tiny = csmith.generate(
-            runner,
-            1,
-            &["--max-funcs", "1", "--max-block-depth", "1", "--max-expr-complexity", "1"],
-        )?;
+        let version = csmith.run(runner, &["--version"], "", csmith.limits.generate)?.stdout;
+        csmith.version = version.split_whitespace().collect::<Vec<_>>().join(" ");
+        let options = ["--seed", "1"].into_iter().chain(csmith.arguments.iter().map(String::as_str));
+        let smallest = ["--max-funcs", "1", "--max-block-depth", "1", "--max-expr-complexity", "1"];
+        let tiny = csmith.run(runner, &options.chain(smallest).collect::<Vec<_>>(), "", csmith.limits.generate)?;
         ensure!(
             tiny.succeeded() && tiny.stdout.contains("#include"),
             "csmith writes no program with the options `{}`. Check them against `csmith --help`: {}",
@@ -60,40 +56,54 @@ impl Csmith {
         Ok(csmith)
     }
 
-    fn run(&self, runner: &mut Runner, arguments: &[&str]) -> Result<Outcome> {
+    fn run(&self, runner: &mut Runner, arguments: &[&str], table: &str, limit: Duration) -> Result<Outcome> {
         // Csmith takes the target's sizes from this file in its working folder.
         let sizes = format!("integer size = {}\npointer size = {}\n", self.sizes.int, self.sizes.pointer);
         runner.start_afresh_with("platform.info", sizes.as_bytes())?;
-        let argv = [self.program.as_str()].iter().chain(arguments).map(|word| (*word).to_owned()).collect();
-        runner.run(&Job::new(argv, self.limits.generate, self.limits.memory()).keeping_all_output())
+        let mut argv: Vec<String> =
+            [self.program.as_str()].iter().chain(arguments).map(|word| (*word).into()).collect();
+        if !table.is_empty() {
+            runner.add_file(TABLE, table.as_bytes())?;
+            argv.extend(["--probability-configuration", TABLE].map(String::from));
+        }
+        runner.run(&Job::new(argv, limit, self.limits.memory()).keeping_all_output())
     }
 
-    fn generate(&self, runner: &mut Runner, seed: Seed, more: &[&str]) -> Result<Outcome> {
-        let seed = seed.to_string();
-        let arguments: Vec<&str> = self.arguments.iter().map(String::as_str).collect();
-        self.run(runner, &[&["--seed", &seed], &arguments[..], more].concat())
+    fn generate(&self, runner: &mut Runner, recipe: &Recipe) -> Result<Outcome> {
+        let seed = recipe.seed.to_string();
+        let ours = ["--seed", &seed].into_iter().chain(recipe.options());
+        let arguments: Vec<&str> = ours.chain(self.arguments.iter().map(String::as_str)).collect();
+        let table: String = recipe.table().flat_map(|line| [line, "\n"]).collect();
+        self.run(runner, &arguments, &table, self.limits.generate.min(runner.time_left()))
     }
 }
 
 impl Generator for Csmith {
     fn size(&self) -> Option<u64> {
-        self.seeds.map(|seeds| u64::from(seeds.last - seeds.first) + 1)
+        self.seeds.size()
     }
 
     fn origin(&self, index: u64) -> Origin {
-        Origin::Seed(self.first_seed.wrapping_add(index as Seed))
+        Origin::Seed(self.seeds.at(index))
     }
 
     fn fetch(&self, runner: &mut Runner, origin: &Origin) -> Result<Fetched> {
-        let Origin::Seed(seed) = *origin else { bail!("`{}` is not one of Csmith's programs", origin.name()) };
-        let mut outcome = self.generate(runner, seed, &[])?;
+        let seed = origin.seed().with_context(|| format!("`{}` is not one of Csmith's programs", origin.name()))?;
+        let plain = Recipe { seed, ..Recipe::default() };
+        let recipe = origin.recipe().unwrap_or(&plain);
+        let mut outcome = self.generate(runner, recipe)?;
         if matches!(outcome.ending, Ending::Signal(signal) if !is_fault(signal)) {
-            outcome = self.generate(runner, seed, &[])?;
+            outcome = self.generate(runner, recipe)?;
         }
-        Ok(match outcome.ending {
-            Ending::Exit(0) => Ok(Program { text: outcome.stdout.into_bytes(), ..Program::default() }),
-            ending => Err(format!("the generator failed: {ending}")),
-        })
+        if !outcome.succeeded() {
+            return Ok(Err(format!("the generator failed: {}", outcome.ending)));
+        }
+        let text = rewrites::apply(recipe, outcome.stdout);
+        Ok(Ok(Program { text: text.into_bytes(), ..Program::default() }))
+    }
+
+    fn includes_csmith_header(&self) -> bool {
+        true
     }
 
     fn is_costly(&self) -> bool {
@@ -101,9 +111,9 @@ impl Generator for Csmith {
     }
 
     fn identity(&self) -> BTreeMap<String, String> {
-        let programs = self.seeds.map_or("Csmith, open-ended".into(), |seeds| format!("seeds {}", String::from(seeds)));
         BTreeMap::from([
-            ("programs".into(), programs),
+            ("programs".into(), "Csmith".into()),
+            ("seeds".into(), self.seeds.describe()),
             ("version of csmith".into(), self.version.clone()),
             ("csmith.args".into(), shell_words(&self.arguments)),
             ("csmith.sizes".into(), format!("int {}, pointer {}", self.sizes.int, self.sizes.pointer)),

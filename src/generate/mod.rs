@@ -1,8 +1,11 @@
 //! Where programs come from. A new generator is one file and one arm in [`open`].
 
 mod checksums;
+mod command;
 mod corpus;
 mod csmith;
+pub mod rewrites;
+mod seeds;
 
 use std::collections::BTreeMap;
 
@@ -13,7 +16,7 @@ use crate::model::{Origin, Program};
 use crate::process::Runner;
 
 pub use checksums::{CHECKSUMS, Checksums};
-pub use corpus::{Corpus, c_files, copy_headers, includes_csmith_header, read_program};
+pub use corpus::{c_files, copy_headers, includes_csmith_header, read_program};
 
 /// A program, or why there is none.
 pub type Fetched = Result<Program, String>;
@@ -30,15 +33,19 @@ pub trait Generator: Send + Sync {
     /// Whether a program costs time to make, so that it is made in batches and kept until it has run.
     fn is_costly(&self) -> bool;
 
+    /// Whether its programs need Csmith's headers.
+    fn includes_csmith_header(&self) -> bool;
+
     /// What must not change while a campaign lasts, by name.
     fn identity(&self) -> BTreeMap<String, String>;
 }
 
 /// Finds the generator that the settings ask for, and shows that it works.
 pub fn open(config: &Config, runner: &mut Runner) -> Result<Box<dyn Generator>> {
-    Ok(match &config.corpus {
-        Some(folder) => Box::new(Corpus::open(folder)?),
-        None => Box::new(csmith::Csmith::open(config, runner)?),
+    Ok(match (&config.corpus, &config.generator) {
+        (Some(folder), _) => Box::new(corpus::Corpus::open(folder, config.shard.unwrap_or_default())?),
+        (_, Some(command)) => Box::new(command::Command::open(command, config, runner)?),
+        _ => Box::new(csmith::Csmith::open(config, runner)?),
     })
 }
 

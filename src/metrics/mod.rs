@@ -3,5 +3,5 @@
 mod score;
 mod statistics;
 
-pub use score::{Detection, Score, detections, expected_random_apfd, score};
+pub use score::{Detection, Fault, Score, detections, expected_of_random, expected_random_apfd, score, score_faults};
 pub use statistics::{TTest, deviation, five_numbers, mean, paired_greater, welch};

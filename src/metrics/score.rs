@@ -39,39 +39,75 @@ pub fn detections(suite: &Suite, order: &[usize]) -> Vec<Option<Detection>> {
     found
 }
 
+/// All that the measures need to know of one fault.
+#[derive(Clone, Copy, Debug)]
+pub struct Fault {
+    pub found: Option<Detection>,
+    pub severity: f64,
+    /// How many tests reveal it, and the time that they take.
+    pub revealers: usize,
+    pub their_time: Duration,
+}
+
+fn faults(suite: &Suite, order: &[usize]) -> Vec<Fault> {
+    let fault =
+        |(found, severity): (_, &f64)| Fault { found, severity: *severity, revealers: 0, their_time: Duration::ZERO };
+    let mut faults: Vec<Fault> = detections(suite, order).into_iter().zip(&suite.severities).map(fault).collect();
+    for test in 0..suite.len() {
+        for fault in suite.faults.of(test) {
+            faults[*fault as usize].revealers += 1;
+            faults[*fault as usize].their_time += suite.seconds[test];
+        }
+    }
+    faults
+}
+
+/// Formula 6 of the text-vector paper, from the position at which each fault is found.
+fn apfd(tests: usize, faults: &[Fault], position: impl Fn(&Fault) -> f64) -> Option<f64> {
+    let (n, m) = (tests as f64, faults.len() as f64);
+    Some(1.0 - faults.iter().map(position).sum::<f64>() / (n * m) + 1.0 / (2.0 * n)).filter(|value| value.is_finite())
+}
+
+/// Elbaum, Malishevsky and Rothermel, from the time that has passed halfway through the test that finds each fault.
+fn apfdc(total: Duration, faults: &[Fault], halfway: impl Fn(&Fault) -> f64) -> Option<f64> {
+    let total = total.as_secs_f64();
+    let area: f64 = faults.iter().map(|fault| fault.severity * (total - halfway(fault))).sum();
+    Some(area / (total * faults.iter().map(|fault| fault.severity).sum::<f64>())).filter(|value| value.is_finite())
+}
+
 pub fn score(suite: &Suite, order: &[usize]) -> Score {
-    let found = detections(suite, order);
-    let (n, m) = (suite.len() as f64, found.len() as f64);
-    // Formula 6 of the text-vector paper. A missed fault counts as found just after the whole suite.
-    let positions: f64 = found.iter().map(|found| found.map_or(n + 1.0, |found| found.position as f64)).sum();
-    let apfd = 1.0 - positions / (n * m) + 1.0 / (2.0 * n);
-    // Elbaum, Malishevsky and Rothermel. A missed fault adds nothing.
-    let total = suite.total_time().as_secs_f64();
-    let time_left = |found: Detection| total - (found.starts + found.ends).as_secs_f64() / 2.0;
-    let area: f64 =
-        found.iter().zip(&suite.severities).map(|(found, severity)| severity * found.map_or(0.0, time_left)).sum();
-    let apfdc = area / (total * suite.severities.iter().sum::<f64>());
-    let first = found.iter().flatten().min_by_key(|found| found.position);
+    score_faults(suite.len(), suite.total_time(), &faults(suite, order))
+}
+
+/// A missed fault counts as found just after the whole suite.
+pub fn score_faults(tests: usize, total: Duration, faults: &[Fault]) -> Score {
+    let found = || faults.iter().filter_map(|fault| fault.found);
+    let first = found().min_by_key(|found| found.position);
     Score {
-        tests: suite.len(),
-        faults: found.len(),
-        detected: found.iter().flatten().count(),
-        apfd: Some(apfd).filter(|value| value.is_finite()),
-        apfdc: Some(apfdc).filter(|value| value.is_finite()),
+        tests,
+        faults: faults.len(),
+        detected: found().count(),
+        apfd: apfd(tests, faults, |fault| fault.found.map_or(tests + 1, |found| found.position) as f64),
+        apfdc: apfdc(total, faults, |fault| {
+            fault.found.map_or(total, |found| (found.starts + found.ends) / 2).as_secs_f64()
+        }),
         first_bug_position: first.map(|first| first.position),
         first_bug_seconds: first.map(|first| first.ends.as_secs_f64()),
     }
 }
 
-/// The exact mean over all shuffles: a fault that k of n tests reveal has E\[TF\] = (n + 1) / (k + 1).
+/// APFD and APFDc, as exact means over all shuffles. Of a fault that k tests reveal, each of those is the first with a
+/// chance of 1 / k, and each other test comes before them all with a chance of 1 / (k + 1).
+pub fn expected_of_random(tests: usize, total: Duration, faults: &[Fault]) -> (Option<f64>, Option<f64>) {
+    let halfway = |fault: &Fault| {
+        let (k, own) = (fault.revealers as f64, fault.their_time.as_secs_f64());
+        (total.as_secs_f64() - own) / (k + 1.0) + own / (2.0 * k.max(1.0))
+    };
+    (apfd(tests, faults, |fault| (tests + 1) as f64 / (fault.revealers + 1) as f64), apfdc(total, faults, halfway))
+}
+
 pub fn expected_random_apfd(suite: &Suite) -> Option<f64> {
-    let mut revealers = vec![0.0; suite.faults.names.len()];
-    for fault in (0..suite.len()).flat_map(|test| suite.faults.of(test)) {
-        revealers[*fault as usize] += 1.0;
-    }
-    let n = suite.len() as f64;
-    let positions: f64 = revealers.iter().map(|k| (n + 1.0) / (k + 1.0)).sum();
-    Some(1.0 - positions / (n * revealers.len() as f64) + 1.0 / (2.0 * n)).filter(|value| value.is_finite())
+    expected_of_random(suite.len(), suite.total_time(), &faults(suite, &[])).0
 }
 
 #[cfg(test)]
@@ -93,6 +129,17 @@ mod tests {
             faults: Incidence::new(names, seconds.len(), faults),
             ..Suite::default()
         }
+    }
+
+    #[test]
+    fn a_random_order_expects_the_mean_over_all_orders() {
+        let suite = suite(&[1, 5, 9], vec![(0, 0), (2, 0), (1, 1)]);
+        let orders = [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]];
+        let mean = |measure: fn(Score) -> Option<f64>| {
+            orders.iter().map(|order| measure(score(&suite, order)).unwrap()).sum::<f64>() / 6.0
+        };
+        let (apfd, apfdc) = expected_of_random(3, suite.total_time(), &faults(&suite, &[]));
+        assert!(close(apfd, mean(|score| score.apfd)) && close(apfdc, mean(|score| score.apfdc)));
     }
 
     #[test]

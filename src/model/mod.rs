@@ -3,7 +3,9 @@
 mod budget;
 mod matrix;
 mod names;
+mod origin;
 mod program;
+mod ration;
 mod suite;
 mod text;
 mod verdict;
@@ -11,9 +13,11 @@ mod verdict;
 pub use budget::Budget;
 pub use matrix::Matrix;
 pub use names::Names;
-pub use program::{Origin, Program, Seed, SeedRange, Sizes};
+pub use origin::{Origin, Recipe, Seed, SeedRange, Shard};
+pub use program::{Program, Sizes, UNIT};
+pub use ration::Ration;
 pub use suite::{Incidence, Suite, Vectors};
-pub use text::{capture, counted, printable, spoken};
+pub use text::{capture, counted, markdown_text, printable, spoken};
 pub use verdict::{Behaviour, Signature, Step, Verdict};
 
 /// The one random generator: portable, so a seed gives the same draws on every machine.

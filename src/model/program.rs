@@ -1,46 +1,12 @@
 use std::path::PathBuf;
-use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
 use super::Behaviour;
 
-/// Csmith reads only the low 32 bits of a seed.
-pub type Seed = u32;
-
-/// Seeds from `first` to `last`, both included.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
-pub struct SeedRange {
-    pub first: Seed,
-    pub last: Seed,
-}
-
-impl FromStr for SeedRange {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let (first, last) = text.split_once('-').unwrap_or((text, text));
-        match (first.trim().parse(), last.trim().parse()) {
-            (Ok(first), Ok(last)) if first <= last => Ok(Self { first, last }),
-            _ => Err(format!("`{text}` is no range of seeds: write it as 1-500, low to high, at most {}", Seed::MAX)),
-        }
-    }
-}
-
-impl TryFrom<String> for SeedRange {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        text.parse()
-    }
-}
-
-impl From<SeedRange> for String {
-    fn from(range: SeedRange) -> Self {
-        format!("{}-{}", range.first, range.last)
-    }
-}
+/// The macro that picks one translation unit out of a program of several files.
+pub const UNIT: &str = "FIRSTBUG_UNIT";
+const MOST_UNITS: usize = 256;
 
 /// Bytes in an `int` and in a pointer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -52,24 +18,6 @@ pub struct Sizes {
 
 impl Sizes {
     pub const X86_64: Self = Self { int: 4, pointer: 8 };
-}
-
-/// What it takes, with the campaign's settings, to get a program's text again.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Origin {
-    Seed(Seed),
-    /// A path within the corpus.
-    File(String),
-}
-
-impl Origin {
-    pub fn name(&self) -> String {
-        match self {
-            Self::Seed(seed) => seed.to_string(),
-            Self::File(path) => path.clone(),
-        }
-    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -92,6 +40,26 @@ impl Program {
             let end = name.iter().take(4096).position(|byte| b"\">\n".contains(byte))?;
             text[..at].trim_ascii_end().ends_with(b"#").then(|| str::from_utf8(&name[..end]).ok())?
         })
+    }
+
+    /// One text for a program of several files, so that it is stored, copied and reduced like any other.
+    pub fn join_units(mut units: Vec<String>) -> Result<String, String> {
+        let guarded =
+            |(text, unit): (&String, usize)| format!("#if !defined {UNIT} || {UNIT} == {unit}\n{text}#endif\n");
+        match units.len() {
+            1 => Ok(units.remove(0)),
+            ..=MOST_UNITS => Ok(units.iter().zip(1..).map(guarded).collect()),
+            _ => Err(format!("it wrote more than {MOST_UNITS} C files")),
+        }
+    }
+
+    /// How many translation units it has. Each is compiled apart.
+    pub fn units(&self) -> usize {
+        let number = |at: usize| {
+            let rest = self.text[at + UNIT.len()..].trim_ascii_start().strip_prefix(b"==")?.trim_ascii_start();
+            str::from_utf8(rest.split(|byte| !byte.is_ascii_digit()).next()?).ok()?.parse().ok()
+        };
+        memchr::memmem::find_iter(&self.text, UNIT).filter_map(number).fold(1, usize::max).min(MOST_UNITS)
     }
 
     /// The same surroundings with another text.

@@ -35,3 +35,8 @@ pub fn spoken(duration: std::time::Duration) -> String {
         seconds => humantime::format_duration(std::time::Duration::from_secs(seconds)).to_string(),
     }
 }
+
+/// Text that Markdown shows as it is.
+pub fn markdown_text(text: &str) -> String {
+    pattern!(r"[\\`*\[\]<>|&]").replace_all(&printable(text), r"\$0").into_owned()
+}

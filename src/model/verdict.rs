@@ -104,6 +104,14 @@ impl Step {
         ["compiled", "ran", "run-crash", "run-hang"].contains(&self.1.as_str())
     }
 
+    pub fn is_endless(&self) -> bool {
+        self.1 == "run-hang"
+    }
+
+    pub fn is_hang(&self) -> bool {
+        self.1 == Verdict::CompileHang.name()
+    }
+
     pub fn cpu(&self) -> std::time::Duration {
         std::time::Duration::from_micros(self.2.iter().sum())
     }

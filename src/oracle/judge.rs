@@ -150,8 +150,11 @@ fn wrong_code_signature(configuration: &Configuration, behaviour: Behaviour) -> 
 
 fn nothing_to_judge(evidence: &Evidence, toolchain: &Toolchain) -> Option<&'static str> {
     let readings = || evidence.first.iter().map(|(index, seen)| (&toolchain.configurations[*index], &seen.reading));
-    let excuse =
-        readings().find_map(|(_, reading)| if let Reading::Excused(why) = reading { Some(*why) } else { None });
+    let excuse = readings().find_map(|(_, reading)| match reading {
+        Reading::Excused(why) => Some(*why),
+        Reading::CutShort => Some("its compile was cut short, as hangs have had their share of the time"),
+        _ => None,
+    });
     if readings().any(|(_, reading)| *reading == Reading::Ran(Behaviour::Endless)) {
         Some("it does not end")
     } else if readings().any(|(_, reading)| matches!(reading, Reading::Unlinkable(_))) {

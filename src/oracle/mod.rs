@@ -52,6 +52,8 @@ pub enum Reading {
     Refused(Complaint),
     Unlinkable(Complaint),
     Hung,
+    /// The compile was given up before its limit, which says nothing of the compiler.
+    CutShort,
     /// A refusal that is no fault, and why.
     Excused(&'static str),
     /// The machine got in the way, and how.
@@ -66,6 +68,7 @@ impl Reading {
             Self::Ran(Behaviour::Crashed { .. }) => "run-crash",
             Self::Ran(Behaviour::Endless) => "run-hang",
             Self::Crashed(_) => "crash",
+            Self::CutShort => "cut-short",
             Self::Refused(_) => "refused",
             Self::Unlinkable(_) => "unlinkable",
             Self::Hung => "compile-hang",

@@ -7,6 +7,7 @@ mod cuckoo;
 mod genetic;
 mod greedy;
 mod iarp;
+mod payoff;
 mod space;
 mod tb_ar;
 mod tb_g;
@@ -23,7 +24,9 @@ use crate::suite::Needs;
 pub use cover::{Gain, Selections, one_round};
 pub use iarp::ensure_affordable;
 
+pub const PAYOFF: &str = "payoff";
 pub const ORDERS: &[Order] = &[
+    Order::new(PAYOFF, Needs::VECTORS, payoff::order).without_draws(),
     Order::new("tb-g", Needs::VECTORS, tb_g::order).without_draws(),
     Order::new("tb-ar", Needs::VECTORS, tb_ar::order),
     Order::new("tb-s", Needs::VECTORS, tb_s::order),
@@ -94,7 +97,7 @@ pub fn named(name: &str) -> Result<&'static Order> {
 
 /// The order that the settings name, if it can work with them.
 pub fn chosen(settings: &OrderSettings) -> Result<&'static Order> {
-    let order = named(&settings.by)?;
+    let order = named(settings.by.as_deref().unwrap_or("tb-ar"))?;
     ensure!(
         order.name != "tb-g" || settings.distance != Distance::Cosine,
         "tb-g measures from the origin, which has no angle: use --distance manhattan or euclidean, not cosine"

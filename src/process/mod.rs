@@ -6,6 +6,7 @@
 mod crew;
 pub mod interrupt;
 mod runner;
+pub mod scratch;
 mod sys;
 mod tree;
 pub mod warden;
@@ -35,11 +36,13 @@ pub struct Job {
     pub keep: usize,
     /// Turns address randomisation off, which older sanitizers need on newer kernels.
     pub fixed_addresses: bool,
+    /// Where it runs, if not in the scratch folder.
+    pub folder: Option<std::path::PathBuf>,
 }
 
 impl Job {
     pub fn new(argv: Vec<String>, cpu: Duration, memory: u64) -> Self {
-        Self { argv, env: Vec::new(), cpu, memory, keep: LOG_BYTES, fixed_addresses: false }
+        Self { argv, env: Vec::new(), cpu, memory, keep: LOG_BYTES, fixed_addresses: false, folder: None }
     }
 
     /// For a job whose output is its product.

@@ -130,13 +130,17 @@ impl Runner {
         Ok(outcome)
     }
 
-    /// Empties the scratch folder and puts one file in it.
-    pub fn start_afresh_with(&self, name: &str, content: &[u8]) -> Result<()> {
+    /// Empties the scratch folder.
+    pub fn start_afresh(&self) -> Result<()> {
         let remove = |entry: std::io::Result<fs::DirEntry>| {
             let entry = entry?;
             if entry.file_type()?.is_dir() { fs::remove_dir_all(entry.path()) } else { fs::remove_file(entry.path()) }
         };
-        self.in_scratch(fs::read_dir(&self.scratch).and_then(|mut entries| entries.try_for_each(remove)))?;
+        self.in_scratch(fs::read_dir(&self.scratch).and_then(|mut entries| entries.try_for_each(remove)))
+    }
+
+    pub fn start_afresh_with(&self, name: &str, content: &[u8]) -> Result<()> {
+        self.start_afresh()?;
         self.add_file(name, content)
     }
 

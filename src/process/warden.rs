@@ -24,6 +24,8 @@ use super::{Ending, FLOOD_BYTES, Job, Outcome, sys};
 /// The name that this program is started under to be a warden. `pkill firstbug` must not match it.
 pub const NAME: &str = "fb-warden";
 const TICK: Duration = Duration::from_millis(50);
+/// Near its limit a job is looked at as often as the kernel counts its time.
+const SHORTEST_TICK: Duration = Duration::from_millis(10);
 const SHORTEST_STALL: Duration = Duration::from_secs(5);
 
 pub fn serve(scratch: &Path) {
@@ -52,7 +54,7 @@ fn run(job: &Job, scratch: &Path, socket: &UnixStream) -> Result<Outcome> {
     );
     let (program, arguments) = job.argv.split_first().context("an empty command")?;
     let mut command = Command::new(program);
-    command.args(arguments).current_dir(scratch).process_group(0);
+    command.args(arguments).current_dir(job.folder.as_deref().unwrap_or(scratch)).process_group(0);
     command.env("LC_ALL", "C").env("TMPDIR", scratch).envs(job.env.iter().cloned());
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
     sys::confine(&mut command, job);
@@ -82,7 +84,7 @@ fn watch(job: &Job, child: &mut Child, streams: &mut [Stream; 2], socket: &UnixS
     // Wall time is counted in ticks, so that time spent suspended does not count.
     let (mut watched, mut asleep, mut cpu) = (Duration::ZERO, Duration::ZERO, Duration::ZERO);
     let backstop = job.cpu.saturating_mul(50).saturating_add(Duration::from_secs(60));
-    let mut next_look = Instant::now() + TICK;
+    let (mut tick, mut next_look) = (TICK, Instant::now() + TICK);
     let mut exit_pause = Duration::from_micros(100);
     loop {
         let mut pause = next_look.saturating_duration_since(Instant::now());
@@ -101,11 +103,12 @@ fn watch(job: &Job, child: &mut Child, streams: &mut [Stream; 2], socket: &UnixS
         if Instant::now() < next_look {
             continue;
         }
-        next_look = Instant::now() + TICK;
         let tree = Tree::of_descendants();
-        watched += TICK;
-        asleep = if tree.busy || tree.cpu != cpu { Duration::ZERO } else { asleep + TICK };
+        watched += tick;
+        asleep = if tree.busy || tree.cpu != cpu { Duration::ZERO } else { asleep + tick };
         cpu = tree.cpu;
+        tick = job.cpu.saturating_sub(cpu).clamp(SHORTEST_TICK, TICK);
+        next_look = Instant::now() + tick;
         if cpu >= job.cpu {
             return Ok(Ending::CpuLimit);
         } else if tree.memory > job.memory {

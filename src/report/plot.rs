@@ -3,6 +3,8 @@
 use std::ops::Range;
 
 use anyhow::Result;
+use plotters::coord::Shift;
+use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 
 use crate::metrics::five_numbers;
@@ -28,8 +30,8 @@ pub struct Axes<'a> {
     pub title: &'a str,
     pub x: &'a str,
     pub y: &'a str,
-    /// Whether x counts things.
-    pub whole_x: bool,
+    /// Whether x and y count things.
+    pub whole: [bool; 2],
 }
 
 /// At each x, the values of all repeats.
@@ -57,6 +59,41 @@ fn label_width<'a>(labels: impl Iterator<Item = &'a String>) -> u32 {
     labels.map(|label| label.chars().count() as u32).max().unwrap_or(0) * LETTER + 20
 }
 
+type Chart<'a, 'svg> = ChartContext<'a, SVGBackend<'svg>, Cartesian2d<RangedCoordf64, RangedCoordf64>>;
+
+fn grid<'a, 'svg>(
+    area: &'a DrawingArea<SVGBackend<'svg>, Shift>,
+    axes: &Axes<'_>,
+    xs: Range<f64>,
+    ys: Range<f64>,
+) -> Result<Chart<'a, 'svg>> {
+    let mut chart =
+        ChartBuilder::on(area).margin(12).x_label_area_size(44).y_label_area_size(72).build_cartesian_2d(xs, ys)?;
+    let tick_of = |is_whole: bool| {
+        move |value: &f64| if is_whole && value.fract().abs() > 1e-9 { String::new() } else { tick(value) }
+    };
+    let [x_tick, y_tick] = axes.whole.map(tick_of);
+    let mut mesh = chart.configure_mesh();
+    mesh.x_desc(axes.x).y_desc(axes.y).label_style(FONT).x_label_formatter(&x_tick).y_label_formatter(&y_tick);
+    mesh.max_light_lines(0).bold_line_style(GRID).draw()?;
+    Ok(chart)
+}
+
+/// Each value holds from its x to the next, and the last until `end`.
+pub fn steps(axes: &Axes<'_>, points: &[(f64, f64)], end: f64) -> Result<String> {
+    let ends = points.iter().skip(1).map(|(x, _)| *x).chain([end]);
+    let corners = points.iter().zip(ends).flat_map(|((x, y), until)| [(*x, *y), (until, *y)]);
+    let mut svg = String::new();
+    {
+        let root = SVGBackend::with_string(&mut svg, (480, 320)).into_drawing_area();
+        let area = root.titled(&printable(axes.title), TITLE_FONT)?;
+        let ys = span(points.iter().map(|(_, y)| *y).chain([0.0, 1.0]));
+        grid(&area, axes, 0.0..end.max(1e-3), ys)?.draw_series(LineSeries::new(corners, COLOURS[0].stroke_width(2)))?;
+        root.present()?;
+    }
+    Ok(svg)
+}
+
 /// A line through the medians, with a bar from the lower to the upper quartile.
 pub fn lines(axes: &Axes<'_>, series: &[Series]) -> Result<String> {
     let spreads = |series: &Series| -> Vec<(f64, [f64; 5])> {
@@ -71,15 +108,7 @@ pub fn lines(axes: &Axes<'_>, series: &[Series]) -> Result<String> {
             .into_drawing_area();
         root.fill(&WHITE)?;
         let (area, legend) = root.titled(&printable(axes.title), TITLE_FONT)?.split_horizontally(640);
-        let mut chart = ChartBuilder::on(&area)
-            .margin(12)
-            .x_label_area_size(44)
-            .y_label_area_size(72)
-            .build_cartesian_2d(xs.clone(), ys)?;
-        let x_tick = |value: &f64| if axes.whole_x && value.fract().abs() > 1e-9 { String::new() } else { tick(value) };
-        let mut mesh = chart.configure_mesh();
-        mesh.x_desc(axes.x).y_desc(axes.y).label_style(FONT).x_label_formatter(&x_tick).y_label_formatter(&tick);
-        mesh.max_light_lines(0).bold_line_style(GRID).draw()?;
+        let mut chart = grid(&area, axes, xs.clone(), ys)?;
         for (number, one) in series.iter().enumerate() {
             let colour = COLOURS[number % COLOURS.len()];
             let line = colour.stroke_width(if number < COLOURS.len() { 2 } else { 1 });

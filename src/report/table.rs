@@ -1,16 +1,26 @@
-//! One table, written as CSV for tools and as Markdown for people.
+//! One table, written as CSV for tools and as Markdown or HTML for people.
 
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use maud::{Markup, html};
 
-use crate::model::printable;
+use crate::model::markdown_text;
 use crate::suite::as_text;
 
 pub enum Cell {
     Text(String),
     /// `None` is undefined.
     Number(Option<f64>),
+}
+
+impl Cell {
+    fn shown(&self) -> String {
+        match self {
+            Self::Text(text) => text.clone(),
+            Self::Number(number) => number.map_or("undefined".into(), rounded),
+        }
+    }
 }
 
 impl From<&str> for Cell {
@@ -35,11 +45,6 @@ impl From<usize> for Cell {
     fn from(count: usize) -> Self {
         Self::Number(Some(count as f64))
     }
-}
-
-/// Text that Markdown shows as it is.
-pub fn markdown_text(text: &str) -> String {
-    crate::pattern!(r"[\\`*\[\]<>|&]").replace_all(&printable(text), r"\$0").into_owned()
 }
 
 /// Four significant digits, or a whole number.
@@ -77,25 +82,40 @@ impl Table {
         write().with_context(|| format!("cannot write {}", path.display()))
     }
 
-    /// Leaves out the columns that have no text in any row.
-    pub fn markdown(&self) -> String {
+    /// All but those that have no text in any row.
+    fn shown_columns(&self) -> Vec<usize> {
         let is_blank = |cell: &Cell| matches!(cell, Cell::Text(text) if text.is_empty());
-        let shown: Vec<usize> =
-            (0..self.header.len()).filter(|column| !self.rows.iter().all(|row| is_blank(&row[*column]))).collect();
-        let line = |cell: &dyn Fn(usize) -> String| {
-            format!("| {} |\n", shown.iter().map(|column| cell(*column)).collect::<Vec<_>>().join(" | "))
-        };
-        let rows = self.rows.iter().map(|row| {
-            line(&|column| match &row[column] {
-                Cell::Text(text) => markdown_text(text),
-                Cell::Number(number) => number.map_or("undefined".into(), rounded),
-            })
-        });
+        (0..self.header.len()).filter(|column| !self.rows.iter().all(|row| is_blank(&row[*column]))).collect()
+    }
+
+    fn heading(&self, column: usize) -> String {
+        self.header[column].replace('_', " ")
+    }
+
+    pub fn markdown(&self) -> String {
+        let shown = self.shown_columns();
         if shown.is_empty() {
             return "None.\n".into();
         }
-        line(&|column| markdown_text(&self.header[column].replace('_', " ")))
-            + &line(&|_| "---".into())
-            + &rows.collect::<String>()
+        let line = |cell: &dyn Fn(usize) -> String| {
+            format!("| {} |\n", shown.iter().map(|column| cell(*column)).collect::<Vec<_>>().join(" | "))
+        };
+        let rows = self.rows.iter().map(|row| line(&|column| markdown_text(&row[column].shown())));
+        line(&|column| markdown_text(&self.heading(column))) + &line(&|_| "---".into()) + &rows.collect::<String>()
+    }
+
+    pub fn html(&self) -> Markup {
+        let shown = self.shown_columns();
+        let is_number = |column: usize| matches!(self.rows[0][column], Cell::Number(_));
+        html! {
+            @if shown.is_empty() { p { "None." } } @else {
+                div.table { table {
+                    tr { @for &column in &shown { th.number[is_number(column)] { (self.heading(column)) } } }
+                    @for row in &self.rows {
+                        tr { @for &column in &shown { td.number[is_number(column)] { (row[column].shown()) } } }
+                    }
+                } }
+            }
+        }
     }
 }

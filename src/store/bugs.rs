@@ -44,7 +44,7 @@ impl Store {
         let query = "SELECT position, origin, bytes, signatures.signature, failing
                      FROM findings JOIN results USING (position) JOIN programs ON programs.id = program
                      JOIN signatures ON signatures.id = findings.signature
-                     WHERE findings.bug = ? AND position IN (SELECT value FROM json_each(?)) ORDER BY campaign_wall";
+                     WHERE findings.bug = ? AND position IN (SELECT value FROM json_each(?)) ORDER BY findings.campaign_wall";
         self.rows(query, (bug, to_json(&positions)?), |row| {
             Ok(Member {
                 position: row.get(0)?,
@@ -89,13 +89,17 @@ impl Store {
         self.put("known-bugs", known)
     }
 
+    pub(super) fn known_names(&self) -> Result<HashSet<String>> {
+        Ok(self.get("known-bugs")?.unwrap_or_default())
+    }
+
     pub fn is_known(&self, bug: &str) -> Result<bool> {
         Ok(self.known_bugs()?.contains(bug))
     }
 
     /// A bug is known by its own id or title, or by those of any signature that joins it.
     pub(super) fn known_bugs(&self) -> Result<HashSet<String>> {
-        let names: HashSet<String> = self.get("known-bugs")?.unwrap_or_default();
+        let names = self.known_names()?;
         let mut known = HashSet::new();
         self.each_row("SELECT bug, title, signature FROM signatures JOIN bugs ON bugs.id = bug", [], |row| {
             if from_json::<Signature>(row, 2)?.is_among(&names)

@@ -7,12 +7,16 @@ use crate::coverage::Covered;
 use crate::model::{Incidence, Names, Suite};
 
 impl Store {
+    pub(super) fn unit_number(&self, unit: &str) -> Result<u32> {
+        self.execute("INSERT OR IGNORE INTO units (name) VALUES (?)", [unit])?;
+        Ok(self
+            .connection
+            .prepare_cached("SELECT id FROM units WHERE name = ?")?
+            .query_row([unit], |row| row.get(0))?)
+    }
+
     pub fn add_coverage(&self, position: u64, covered: &Covered) -> Result<()> {
-        let number = |unit: &String| {
-            self.execute("INSERT OR IGNORE INTO units (name) VALUES (?)", [unit])?;
-            self.rows("SELECT id FROM units WHERE name = ?", [unit], |row| Ok(row.get::<_, u32>(0)?))
-        };
-        let units = covered.units.iter().map(number).collect::<Result<Vec<_>>>()?.concat();
+        let units = covered.units.iter().map(|unit| self.unit_number(unit)).collect::<Result<Vec<_>>>()?;
         self.execute("INSERT OR REPLACE INTO coverage VALUES (?, ?, ?)", (position, covered.calls, to_json(&units)?))
             .map(drop)
     }

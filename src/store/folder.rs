@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::Store;
 use crate::config::CAMPAIGN_LOCK;
+use crate::process::scratch;
 
 /// The kernel drops the lock however the process ends.
 pub struct Folder {
@@ -42,7 +43,8 @@ impl Folder {
         let elsewhere = |scratch: &Path| {
             scratch.join(format!("firstbug-{:016x}", xxhash_rust::xxh3::xxh3_64(own.as_os_str().as_encoded_bytes())))
         };
-        let workspace = scratch.map_or_else(|| own.clone(), elsewhere);
+        let fallback = (!scratch::lets_programs_run(path)).then(scratch::temporary_folder);
+        let workspace = scratch.or(fallback.as_deref()).map_or_else(|| own.clone(), elsewhere);
         let folder = Self { path: path.into(), workspace, made_here, _lock: lock };
         folder.clear_scratch();
         for scratch in [&own, &folder.workspace] {

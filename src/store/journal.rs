@@ -3,6 +3,8 @@
 use std::time::Duration;
 
 use anyhow::Result;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use super::{Clock, Store, from_json, micros, time_at, to_json};
 use crate::model::{Behaviour, Origin, Signature, Step};
@@ -28,6 +30,27 @@ pub struct Queued {
     pub id: u64,
     pub origin: Origin,
     pub failure: Option<String>,
+    pub generating: Duration,
+    pub vector: Vec<u32>,
+}
+
+impl Generated {
+    pub fn at(self, position: u64) -> Queued {
+        let Self { id, origin, failure, generating, vector, .. } = self;
+        Queued { position, id, origin, failure, generating, vector }
+    }
+}
+
+fn generated(row: &rusqlite::Row<'_>) -> Result<Generated> {
+    Ok(Generated {
+        id: row.get(0)?,
+        origin: from_json(row, 1)?,
+        bytes: row.get(2)?,
+        generating: time_at(row, 3)?,
+        vectorising: [time_at(row, 4)?, time_at(row, 5)?],
+        failure: row.get(6)?,
+        vector: from_json(row, 7)?,
+    })
 }
 
 pub struct Tested<'a> {
@@ -54,17 +77,7 @@ impl Store {
     }
 
     pub fn unplaced_programs(&self) -> Result<Vec<Generated>> {
-        self.rows("SELECT * FROM programs WHERE id >= ?", [self.placed()?], |row| {
-            Ok(Generated {
-                id: row.get(0)?,
-                origin: from_json(row, 1)?,
-                bytes: row.get(2)?,
-                generating: time_at(row, 3)?,
-                vectorising: [time_at(row, 4)?, time_at(row, 5)?],
-                failure: row.get(6)?,
-                vector: from_json(row, 7)?,
-            })
-        })
+        self.rows("SELECT * FROM programs WHERE id >= ?", [self.placed()?], generated)
     }
 
     pub fn enqueue(&self, queued: &Queued) -> Result<()> {
@@ -72,13 +85,20 @@ impl Store {
     }
 
     pub fn queue(&self) -> Result<Vec<Queued>> {
-        let query = "SELECT position, id, origin, failure FROM queue JOIN programs ON id = program ORDER BY position";
-        self.rows(query, [], |row| {
-            Ok(Queued { position: row.get(0)?, id: row.get(1)?, origin: from_json(row, 2)?, failure: row.get(3)? })
-        })
+        let query = "SELECT programs.*, position FROM queue JOIN programs ON id = program ORDER BY position";
+        self.rows(query, [], |row| Ok(generated(row)?.at(row.get("position")?)))
     }
 
-    pub fn add_result(&self, tested: &Tested<'_>) -> Result<()> {
+    /// What `payoff` has learnt.
+    pub fn experience<Experience: DeserializeOwned + Default>(&self) -> Result<Experience> {
+        Ok(self.get("experience")?.unwrap_or_default())
+    }
+
+    pub fn set_experience(&self, experience: &impl Serialize) -> Result<()> {
+        self.put("experience", experience)
+    }
+
+    pub fn add_result(&self, tested: &Tested<'_>, clock: &Clock) -> Result<()> {
         let Tested { queued, judgement, steps, confirming, known } = tested;
         self.execute("DELETE FROM queue WHERE position = ?", [queued.position])?;
         let row = (
@@ -90,8 +110,9 @@ impl Store {
             micros(*confirming),
             to_json(steps)?,
             known.as_ref().map(to_json).transpose()?,
+            micros(clock.wall),
         );
-        self.execute("INSERT INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row).map(drop)
+        self.execute("INSERT INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row).map(drop)
     }
 
     /// The bug that failures with this signature join, and whether it is new.

@@ -4,8 +4,10 @@ mod bugs;
 mod coverage;
 mod folder;
 mod journal;
+mod merge;
 mod replay;
 mod status;
+mod totals;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -23,8 +25,10 @@ use crate::toolchain::Toolchain;
 pub use bugs::Member;
 pub use folder::Folder;
 pub use journal::{Generated, Queued, Tested};
+pub use merge::Taken;
 pub use replay::Record;
 pub use status::{Bug, Status};
+pub use totals::Totals;
 
 const DATABASE: &str = "campaign.db";
 /// The one at place n takes format n to format n + 1.
@@ -96,11 +100,12 @@ impl Store {
     }
 
     /// The database appears whole or not at all.
-    pub fn create(folder: &Folder, setup: &Setup) -> Result<Self> {
+    pub fn create(folder: &Folder, setup: &Setup, is_merged: bool) -> Result<Self> {
         let draft = folder.scratch().join(DATABASE);
         let mut store = Self { connection: Connection::open(&draft)?, folder: folder.path().into() };
         store.migrate()?;
         store.put("setup", setup)?;
+        store.put("merged", &is_merged)?;
         drop(store);
         std::fs::rename(draft, folder.path().join(DATABASE))?;
         Self::open(folder.path())
@@ -113,6 +118,8 @@ impl Store {
             // write-ahead logging does not work on a network file system.
             let connection = Connection::open_with_flags(folder.join(DATABASE), OpenFlags::SQLITE_OPEN_READ_WRITE)?;
             connection.busy_timeout(Duration::from_secs(600))?;
+            // The temporary folder may be small.
+            connection.pragma_update(None, "temp_store", "memory")?;
             let mut store = Self { connection, folder: folder.into() };
             store.migrate()?;
             Ok(store)
@@ -150,7 +157,7 @@ impl Store {
     }
 
     /// Reads one state of a campaign that may be running.
-    fn consistently<Done>(&self, read: impl FnOnce() -> Result<Done>) -> Result<Done> {
+    pub fn consistently<Done>(&self, read: impl FnOnce() -> Result<Done>) -> Result<Done> {
         let _snapshot = self.connection.is_autocommit().then(|| self.connection.unchecked_transaction()).transpose()?;
         read()
     }

@@ -25,7 +25,8 @@ CREATE TABLE results (
     testing INTEGER NOT NULL,
     confirming INTEGER NOT NULL,
     steps TEXT NOT NULL,
-    known TEXT
+    known TEXT,
+    campaign_wall INTEGER NOT NULL
 );
 CREATE INDEX results_by_verdict ON results (verdict, reason);
 
@@ -48,3 +49,6 @@ CREATE TABLE findings (
 
 CREATE TABLE units (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE);
 CREATE TABLE coverage (position INTEGER PRIMARY KEY, calls INTEGER NOT NULL, units TEXT NOT NULL);
+
+-- In a merged campaign: a hash of the name of each test that it has.
+CREATE TABLE merged (test INTEGER PRIMARY KEY);

@@ -41,6 +41,12 @@ pub struct Bug {
     pub known: bool,
 }
 
+impl Status {
+    pub fn programs_a_minute(&self) -> f64 {
+        self.programs as f64 * 60.0 / self.wall_seconds.max(1e-9)
+    }
+}
+
 impl Store {
     pub fn status(&self) -> Result<Status> {
         self.consistently(|| {

@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 
 use super::Configuration;
+use crate::model::UNIT;
 
 /// Every program is compiled under one name, so that no path reaches its output or a log.
 pub const SOURCE: &str = "program.c";
 pub const BINARY: &str = "./program";
 pub const MATHS_LIBRARY: &str = "-lm";
-const OBJECT: &str = "program.o";
+pub const OBJECT: &str = "program.o";
 
 const INCLUDE_FLAGS: [&str; 4] = ["-isystem", "-idirafter", "-iquote", "-I"];
 const OTHER_PATH_FLAGS: [&str; 10] =
@@ -53,6 +54,10 @@ pub fn resolve(command: &str, base: &Path) -> Result<Vec<String>> {
     Ok(words)
 }
 
+fn of_unit(file: &str, unit: usize) -> String {
+    if unit == 1 { file.into() } else { file.replace('.', &format!("-{unit}.")) }
+}
+
 impl Configuration {
     /// The flags that start with one of `prefixes`, each joined with its value.
     fn flags_like(&self, prefixes: &[&'static str]) -> Vec<(&'static str, String)> {
@@ -74,7 +79,12 @@ impl Configuration {
         flags.into_iter().map(|(flag, value)| format!("{flag}{value}")).collect()
     }
 
-    /// The same, with this target's headers behind the other compiler's own.
+    /// Whether its flags may change which parts of a header count.
+    pub fn has_dialect_flags(&self) -> bool {
+        !self.flags_like(&DIALECT_FLAGS).is_empty()
+    }
+
+    /// The source flags, with this target's headers behind the other compiler's own.
     pub fn source_flags_for_another_target(&self) -> Vec<String> {
         let dialect = self.flags_like(&DIALECT_FLAGS).into_iter().map(|(flag, value)| format!("{flag}{value}"));
         dialect
@@ -95,18 +105,28 @@ impl Configuration {
     }
 
     pub fn compile_command(&self, include: &[PathBuf]) -> Vec<String> {
+        self.compile_commands(include, SOURCE, 1).concat()
+    }
+
+    /// One for each translation unit of the program in `source`.
+    pub fn compile_commands(&self, include: &[PathBuf], source: &str, units: usize) -> Vec<Vec<String>> {
         let (stop, product) = self.product();
-        self.command(include, &[stop, SOURCE, "-o", product])
+        let command = |unit: usize| {
+            let (choice, product) = (format!("-D{UNIT}={unit}"), of_unit(product, unit));
+            self.command(include, &[choice.as_str(), stop, source, "-o", &product][usize::from(units == 1)..])
+        };
+        (1..=units).map(command).collect()
     }
 
     /// With `linker`, or else its own driver.
-    pub fn link_command(&self, linker: Option<&[String]>) -> Vec<String> {
+    pub fn link_command(&self, linker: Option<&[String]>, units: usize) -> Vec<String> {
         let own = [&self.argv[..], &[MATHS_LIBRARY.to_owned()]].concat();
         let words = linker.unwrap_or(&own);
         // Libraries must follow the object.
         let (driver, libraries) =
             words.split_at(words.iter().position(|word| word.starts_with("-l")).unwrap_or(words.len()));
-        [driver, &[OBJECT, "-o", BINARY].map(String::from), libraries].concat()
+        let objects: Vec<String> = (1..=units).map(|unit| of_unit(OBJECT, unit)).collect();
+        [driver, &objects, &["-o", BINARY].map(String::from), libraries].concat()
     }
 
     pub fn run_command(&self) -> Vec<String> {

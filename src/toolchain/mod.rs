@@ -6,15 +6,16 @@ pub mod family;
 mod probe;
 mod setup;
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
 use crate::config::Limits;
-use crate::model::Sizes;
+use crate::model::{Origin, Sizes};
 
-pub use command::{BINARY, MATHS_LIBRARY, SOURCE, resolve, shell_words};
+pub use command::{BINARY, MATHS_LIBRARY, OBJECT, SOURCE, resolve, shell_words};
 use family::Family;
 pub use probe::{PROBE_PROGRAM, Prober};
 
@@ -35,6 +36,9 @@ pub struct Configuration {
     pub runs: Option<Runnable>,
     /// False for a reference that firstbug added.
     pub under_test: bool,
+    /// Some of its flags were drawn at random, and have not been probed together.
+    #[serde(skip)]
+    pub has_drawn_flags: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -159,6 +163,17 @@ impl Toolchain {
     pub fn sizes(&self) -> Sizes {
         let narrower = self.configurations.iter().map(|each| each.sizes).filter(|sizes| sizes.int < Sizes::X86_64.int);
         narrower.min_by_key(|sizes| (sizes.int, sizes.pointer)).unwrap_or(Sizes::X86_64)
+    }
+
+    /// With the flags that the program's recipe adds.
+    pub fn for_program(&self, origin: &Origin) -> Cow<'_, Self> {
+        let mut toolchain = Cow::Borrowed(self);
+        for (index, flags) in origin.recipe().iter().flat_map(|recipe| &recipe.flags) {
+            let flags: Vec<&str> = flags.split(' ').collect();
+            toolchain.to_mut().configurations[*index] =
+                Configuration { has_drawn_flags: true, ..self.configurations[*index].with(&flags) };
+        }
+        toolchain
     }
 
     pub fn labels(&self, configurations: &[usize]) -> Vec<String> {

@@ -7,7 +7,8 @@ use anyhow::{Context, Result, anyhow, ensure};
 
 use super::{Configuration, MATHS_LIBRARY, Runnable, SOURCE, family, resolve};
 use crate::config::Compiler;
-use crate::model::Sizes;
+use crate::model::{Sizes, capture};
+use crate::pattern;
 use crate::process::{Job, Outcome, Runner};
 
 /// Prints everything about the ABI that a valid program's output may depend on. C89, for any `-std`.
@@ -23,6 +24,12 @@ int main(void) {
   return 0;
 }
 "#;
+/// The header's code for a platform is compiled only if it is called, and may hold another compiler's assembly.
+const USES_CSMITH_HEADER: &str =
+    "#include \"csmith.h\"\nvoid uses_header(void) { platform_main_begin(); platform_main_end(0, 0); }\n";
+/// For a target that cannot run the probe: the predefined sizes, in a name that stands in the compiler's output.
+const NAMES_ITS_SIZES: &str = "#define JOINED(int_max, pointer) sizes_##int_max##_and_##pointer\n\
+    #define NAMED(int_max, pointer) JOINED(int_max, pointer)\nint NAMED(__INT_MAX__, __SIZEOF_POINTER__) = 1;\n";
 /// Generous, so that a tight compile limit for the programs does not fail the probe.
 const PROBE_CPU: Duration = Duration::from_secs(10);
 
@@ -68,6 +75,7 @@ impl Prober {
             sizes: Sizes::X86_64,
             runs: None,
             under_test: true,
+            has_drawn_flags: false,
             argv,
         })
     }
@@ -83,8 +91,8 @@ impl Prober {
             configuration.runs =
                 Some(Runnable { abi: String::new(), linker: None, emulator: emulator.unwrap_or_default() });
         }
-        let header = if self.csmith_include.is_some() { "#include \"csmith.h\"\n" } else { "" };
-        runner.start_afresh_with(SOURCE, format!("{header}{PROBE_PROGRAM}").as_bytes())?;
+        let header = if self.csmith_include.is_some() { USES_CSMITH_HEADER } else { "" };
+        runner.start_afresh_with(SOURCE, format!("{header}{NAMES_ITS_SIZES}{PROBE_PROGRAM}").as_bytes())?;
         let compiled = self.run(runner, configuration.compile_command(self.csmith_include.as_slice()))?;
         if !compiled.succeeded() {
             runner.ensure_disk_has_room()?;
@@ -95,7 +103,8 @@ impl Prober {
             compiled.complaint()
         );
         if compiler.compile_only {
-            configuration.sizes = self.declared_sizes(runner, configuration)?;
+            configuration.sizes =
+                declared_sizes(&std::fs::read(runner.scratch().join(configuration.product().1))?, configuration);
             return Ok(());
         }
         let (linker, abi) = self.link_and_run(runner, compiler, configuration)?;
@@ -118,7 +127,7 @@ impl Prober {
                 .map(|flags| host.iter().map(String::as_str).chain(flags.iter().copied()).map(String::from).collect())
         });
         for linker in shared.filter(|_| may_share).map(Some).chain([None]) {
-            let linked = self.run(runner, configuration.link_command(linker.as_deref()))?;
+            let linked = self.run(runner, configuration.link_command(linker.as_deref(), 1))?;
             if !linked.succeeded() && linker.is_some() {
                 continue;
             }
@@ -139,19 +148,13 @@ impl Prober {
         }
         unreachable!("the last linker is the compiler's own, which returns either way")
     }
+}
 
-    /// The sizes by the predefined macros, for a target that cannot run the probe.
-    fn declared_sizes(&self, runner: &mut Runner, configuration: &Configuration) -> Result<Sizes> {
-        runner.start_afresh_with(SOURCE, b"sizes __INT_MAX__ __SIZEOF_POINTER__\n")?;
-        let expanded = self.run(runner, configuration.command(&[], &["-E", SOURCE]))?.stdout;
-        let mut words = expanded.lines().filter(|line| !line.starts_with('#')).flat_map(str::split_whitespace).skip(1);
-        let int = if matches!(words.next(), Some("32767" | "0x7fff")) { 2 } else { 4 };
-        // GCC before 4.3 does not tell; there pointers were as wide as `int` on all but 64-bit targets.
-        let guess = if configuration.architecture().contains("64") || configuration.target.starts_with("x86_64") {
-            8
-        } else {
-            int
-        };
-        Ok(Sizes { int, pointer: words.next().and_then(|size| size.parse().ok()).unwrap_or(guess) })
-    }
+fn declared_sizes(output: &[u8], configuration: &Configuration) -> Sizes {
+    let output = String::from_utf8_lossy(output);
+    let int = if pattern!("sizes_(?:32767|0x7fff)_and_").is_match(&output) { 2 } else { 4 };
+    let pointer = capture(pattern!("sizes_[0-9A-Za-z_]+_and_([0-9])"), &output).and_then(|size| size.parse().ok());
+    // GCC before 4.3 does not tell; there pointers were as wide as `int` on all but 64-bit targets.
+    let is_wide = configuration.architecture().contains("64") || configuration.target.starts_with("x86_64");
+    Sizes { int, pointer: pointer.unwrap_or(if is_wide { 8 } else { int }) }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Brief, Diagnosis, likeness};
+use super::{Brief, Diagnosis, examples, likeness};
 use crate::config::read_text;
 use crate::model::Signature;
 use crate::store::{Member, Store};
@@ -21,8 +21,7 @@ pub fn read_known_bugs(path: Option<&Path>) -> Result<HashSet<String>> {
 
 pub fn brief(store: &Store, id: &str) -> Result<Brief> {
     let folder = store.bug_folder(id);
-    let files = fs::read_dir(folder.join("examples")).into_iter().flatten().flatten();
-    let kept: Vec<u64> = files.filter_map(|file| file.path().file_stem()?.to_str()?.parse().ok()).collect();
+    let kept: Vec<u64> = examples(&folder.join("examples")).into_iter().map(|(position, _)| position).collect();
     let (members, diagnosis) = (store.members(id, &kept)?, store.diagnosis(id)?.unwrap_or_default());
     Ok(Brief { id: id.into(), folder, members, diagnosis, strangers: Vec::new() })
 }
@@ -70,10 +69,9 @@ pub fn split(store: &Store, from: &str, members: &[Member], pass: Option<&str>) 
 fn copy_examples(store: &Store, from: &str, to: &str) -> Result<()> {
     let (old, new) = (store.bug_folder(from).join("examples"), store.bug_folder(to).join("examples"));
     fs::create_dir_all(&new)?;
-    for file in fs::read_dir(old).into_iter().flatten().flatten() {
-        let position = file.path().file_stem().and_then(|stem| stem.to_str()?.parse().ok());
-        if !store.members(to, position.as_slice())?.is_empty() {
-            fs::copy(file.path(), new.join(file.file_name()))?;
+    for (position, file) in examples(&old) {
+        if !store.members(to, &[position])?.is_empty() {
+            fs::copy(file, new.join(format!("{position}.c")))?;
         }
     }
     Ok(())

@@ -12,7 +12,7 @@ use super::reduce::{self, Reduction};
 use super::versions::{self, Version};
 use super::{likeness, report};
 use crate::config::TriageSettings;
-use crate::model::{Origin, Program, Signature, Verdict};
+use crate::model::{Program, Signature, Verdict};
 use crate::process::{Crew, OutOfTime};
 use crate::store::{Member, Setup};
 use crate::toolchain::{Configuration, SOURCE};
@@ -32,6 +32,8 @@ pub struct Diagnosis {
     /// Of the reduced program, or else of the whole one.
     pub shape: Vec<u32>,
     pub is_written_up: bool,
+    /// That of the report.
+    pub command: Option<String>,
     pub does_not_repeat: bool,
     /// The other programs of the bucket that were found to be the same bug.
     pub alike: Vec<u64>,
@@ -117,7 +119,8 @@ impl Triage<'_> {
     }
 
     pub fn failing(&self, member: &Member) -> Vec<Configuration> {
-        member.failing.iter().map(|index| self.setup.toolchain.configurations[*index].clone()).collect()
+        let toolchain = self.setup.toolchain.for_program(&member.origin);
+        member.failing.iter().map(|index| toolchain.configurations[*index].clone()).collect()
     }
 
     /// A hang is taken as shown long before the campaign's limit, as it will be shown hundreds of times.
@@ -200,15 +203,15 @@ impl Triage<'_> {
             } else {
                 &case.toolchain
             };
-            report::write(
+            let command = report::write(
                 crew.lead(),
                 &case,
                 diagnosis,
-                &self.describe(&member.origin),
+                &report::provenance(self.setup, &member.origin),
                 limit.limits.compile,
                 &brief.folder,
             )?;
-            diagnosis.is_written_up = true;
+            (diagnosis.is_written_up, diagnosis.command) = (true, Some(command));
         }
         crew.lead().stop_at(until(1.0));
         while let Some(other) = brief.unsorted().filter(|_| brief.diagnosis.blame.is_some()).cloned() {
@@ -286,12 +289,5 @@ impl Triage<'_> {
         }
         sketch.blame = Some(blame(crew.lead(), &case)?);
         Ok(Some(sketch))
-    }
-
-    fn describe(&self, origin: &Origin) -> String {
-        let Origin::Seed(seed) = origin else { return "a program from a corpus".into() };
-        let version = self.setup.identity.get("version of csmith").and_then(|version| version.split(' ').nth(1));
-        let command = format!("csmith --seed {seed} {}", self.setup.config.csmith.args);
-        format!("a program from Csmith {} (`{}`)", version.unwrap_or_default(), command.trim_end())
     }
 }

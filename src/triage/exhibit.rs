@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
@@ -11,6 +11,9 @@ use crate::execute::Subject;
 use crate::generate::copy_headers;
 use crate::oracle::{Evidence, Finding};
 use crate::toolchain::SOURCE;
+
+pub const EXAMPLES_OF_A_BUG: usize = 20;
+pub const INCONCLUSIVE_EXAMPLES: usize = 50;
 
 /// One bug, as one program showed it.
 #[derive(Clone, Copy)]
@@ -76,4 +79,13 @@ pub fn keep_example(folder: &Path, position: u64, text: &[u8], most: usize) -> R
         Ok(())
     };
     keep().with_context(|| format!("cannot write to {}", folder.display()))
+}
+
+/// The programs that are kept in `folder`, by their positions.
+pub fn examples(folder: &Path) -> Vec<(u64, PathBuf)> {
+    let files = fs::read_dir(folder).into_iter().flatten().flatten().map(|file| file.path());
+    let mut examples: Vec<_> =
+        files.filter_map(|file| Some((file.file_stem()?.to_str()?.parse().ok()?, file))).collect();
+    examples.sort_unstable();
+    examples
 }

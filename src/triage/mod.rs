@@ -14,8 +14,9 @@ mod versions;
 
 pub use case::Answer;
 pub use diagnose::{Brief, Diagnosis, REDUCED, Triage};
-pub use exhibit::{Exhibit, keep_example};
+pub use exhibit::{EXAMPLES_OF_A_BUG, Exhibit, INCONCLUSIVE_EXAMPLES, examples, keep_example};
 pub use likeness::most_dissimilar_first;
 pub use reduce::outside;
 pub use replay::Replayed;
+pub use report::first_command;
 pub use versions::last_good;

@@ -7,10 +7,12 @@ use anyhow::{Context, Result};
 use super::Diagnosis;
 use super::case::{Answer, Case};
 use super::versions::{self, Version};
-use crate::model::{Behaviour, Verdict, capture, spoken};
+use crate::generate::rewrites;
+use crate::model::{Behaviour, Origin, Recipe, Verdict, capture, spoken};
 use crate::oracle::Check;
 use crate::pattern;
 use crate::process::{Outcome, Runner};
+use crate::store::{Member, Setup};
 use crate::toolchain::{Configuration, shell_words};
 
 const PREPROCESSED: &str = "preprocessed.i";
@@ -50,10 +52,21 @@ fn portable(argv: &[String]) -> String {
     shell_words(&words.collect::<Vec<_>>())
 }
 
-fn command(configuration: &Configuration, file: &str, runs: bool) -> String {
+fn command(configuration: &Configuration, file: &str, units: usize, runs: bool) -> String {
     let stage = if runs { vec![file, "-o", "program", "-lm"] } else { vec![configuration.product().0, file] };
-    let build = portable(&configuration.command(&[], &stage));
+    let mut steps = vec![configuration.command(&[], &stage)];
+    if units > 1 {
+        steps = configuration.compile_commands(&[], file, units);
+        steps.extend(runs.then(|| configuration.link_command(None, units)));
+    }
+    let build = steps.iter().map(|argv| portable(argv)).collect::<Vec<_>>().join(" && ");
     if runs { format!("$ {build} && {}", portable(&configuration.run_command())) } else { format!("$ {build}") }
+}
+
+/// The command that a program failed with in the campaign.
+pub fn first_command(setup: &Setup, member: &Member) -> String {
+    let failing = &setup.toolchain.for_program(&member.origin).configurations[member.failing[0]];
+    format!("$ {}", shell_words(&failing.compile_command(&["include".into()])))
 }
 
 fn printed(run: &Outcome) -> String {
@@ -147,7 +160,33 @@ fn checks_section(runner: &mut Runner, case: &Case) -> Result<String> {
     Ok(text)
 }
 
-/// `origin` says where the program came from, and `limit` is how long a hang was waited for.
+/// Where a program came from, with the command that makes it again.
+pub fn provenance(setup: &Setup, origin: &Origin) -> String {
+    let Some(seed) = origin.seed() else { return "a program from a corpus".into() };
+    if let Some(generator) = &setup.config.generator {
+        return format!("a program from `{}`", without_paths(&generator.text.replace("{seed}", &seed.to_string())));
+    }
+    let (plain, seed) = (Recipe::default(), seed.to_string());
+    let recipe = origin.recipe().unwrap_or(&plain);
+    let table: Vec<&str> = recipe.table().collect();
+    let mut words: Vec<&str> = ["csmith --seed", &seed].into_iter().chain(recipe.options()).collect();
+    let arguments = without_paths(&setup.config.csmith.args);
+    words.extend(Some(arguments.trim()).filter(|arguments| !arguments.is_empty()));
+    let mut command = words.join(" ");
+    if !table.is_empty() {
+        command = format!(
+            "printf '%s\\n' {} >probabilities && {command} --probability-configuration probabilities",
+            shell_words(&table)
+        );
+    }
+    if let Some(filter) = rewrites::as_command(recipe) {
+        command = format!("{command} | {filter}");
+    }
+    let version = setup.identity.get("version of csmith").and_then(|version| version.split(' ').nth(1));
+    format!("a program from Csmith {} (`{}`)", version.unwrap_or_default(), command)
+}
+
+/// `origin` says where the program came from, and `limit` is how long a hang was waited for. Gives its command.
 pub fn write(
     runner: &mut Runner,
     case: &Case,
@@ -155,15 +194,18 @@ pub fn write(
     origin: &str,
     limit: std::time::Duration,
     folder: &Path,
-) -> Result<()> {
+) -> Result<String> {
     let (subject, failing) = (case.subject(), case.failing());
     let source = String::from_utf8_lossy(&case.program.text);
-    let preprocessed = subject.preprocessed(runner, failing)?.unwrap_or_else(|| source.to_string());
+    // Preprocessing would make one unit of several.
+    let units = case.program.units();
+    let preprocessed =
+        subject.preprocessed(runner, failing)?.filter(|_| units == 1).unwrap_or_else(|| source.to_string());
     let is_inline = source.len() <= LONGEST_INLINE_SOURCE && !pattern!(r#"#\s*include\s*""#).is_match(&source);
     let file = match (is_inline, diagnosis.reduced_bytes) {
-        (false, _) => PREPROCESSED,
-        (true, Some(_)) => "reduced.c",
-        (true, None) => "program.c",
+        (false, _) if units == 1 => PREPROCESSED,
+        (_, Some(_)) => "reduced.c",
+        (_, None) => "program.c",
     };
     let banner = subject.build_step(runner, failing, [&failing.argv[..], &["-v".to_owned()]].concat())?.log();
     let banner: Vec<&str> = banner
@@ -173,7 +215,7 @@ pub fn write(
 
     let mut text = format!(
         "# {}\n\n",
-        crate::report::markdown_text(&without_paths(&title(case, diagnosis))).replace(r"\[", "[").replace(r"\]", "]")
+        crate::model::markdown_text(&without_paths(&title(case, diagnosis))).replace(r"\[", "[").replace(r"\]", "]")
     );
     text += &format!("Found by a fuzzer: firstbug, with {origin}.\n\n## Compiler\n\n");
     let summary = format!("{}\nTarget: {}", failing.version, failing.target);
@@ -185,17 +227,21 @@ pub fn write(
     if is_inline {
         text += &format!("`{file}`:\n\n{}\n", fenced("c", &source));
     }
-    text += &format!("The preprocessed source is attached as `{PREPROCESSED}`.\n");
+    text += &if units == 1 {
+        format!("The preprocessed source is attached as `{PREPROCESSED}`.\n")
+    } else {
+        format!("`{file}` is attached. It holds {units} translation units, which are compiled apart.\n")
+    };
     let (last, runs) = (case.seen().trial.last(), case.seen().trial.link.is_some());
     if let Some(right) = &case.finding.right {
         let expected = subject.observe(runner, right, case.goal())?;
         text += &format!(
             "\n## Actual output\n\n{}",
-            fenced("console", &format!("{}\n{}", command(failing, file, runs), printed(last)))
+            fenced("console", &format!("{}\n{}", command(failing, file, units, runs), printed(last)))
         );
         text += &format!(
             "\n## Expected output\n\n{}",
-            fenced("console", &format!("{}\n{}", command(right, file, runs), printed(expected.trial.last())))
+            fenced("console", &format!("{}\n{}", command(right, file, units, runs), printed(expected.trial.last())))
         );
         text += &format!("\n## Checks for undefined behaviour\n\n{}", checks_section(runner, case)?);
     } else {
@@ -206,7 +252,7 @@ pub fn write(
         };
         text += &format!(
             "\n## Actual result\n\n{}",
-            fenced("console", &format!("{}\n{said}", command(failing, file, runs)))
+            fenced("console", &format!("{}\n{said}", command(failing, file, units, runs)))
         );
         text += "\n## Expected result\n\nThe program compiles. It is never run, so undefined behaviour at run time plays no part.\n";
     }
@@ -224,7 +270,8 @@ pub fn write(
     }
     let written = std::fs::write(folder.join(PREPROCESSED), preprocessed)
         .and_then(|()| std::fs::write(folder.join("report.md"), text));
-    written.with_context(|| format!("cannot write to {}", folder.display()))
+    written.with_context(|| format!("cannot write to {}", folder.display()))?;
+    Ok(command(failing, file, units, runs))
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::Exhibit;
 use crate::model::Verdict;
-use crate::toolchain::{Configuration, shell_words};
+use crate::toolchain::{Configuration, SOURCE, shell_words};
 
 /// For a bug that shows only sometimes.
 const FLAKY_TRIES: usize = 30;
@@ -15,10 +15,13 @@ pub fn reproduce(exhibit: &Exhibit<'_>) -> String {
     let (failing, seen) = (&subject.toolchain.configurations[index], &evidence.first[&index]);
     let compile_limit = subject.toolchain.limits.compile.as_secs_f64().ceil();
     let include = [&[PathBuf::from("include")], &subject.program.include[..]].concat();
-    let compile =
-        |build: &Configuration| format!("limited {compile_limit} {}", shell_words(&build.compile_command(&include)));
+    let units = subject.program.units();
+    let limited = |argv: &Vec<String>| format!("limited {compile_limit} {}", shell_words(argv));
+    let compile = |build: &Configuration| {
+        build.compile_commands(&include, SOURCE, units).iter().map(limited).collect::<Vec<_>>().join(" &&\n    ")
+    };
     let link = |build: &Configuration| {
-        let with = |linker| format!("limited {compile_limit} {}", shell_words(&build.link_command(linker)));
+        let with = |linker| limited(&build.link_command(linker, units));
         match build.runs.as_ref().and_then(|runs| runs.linker.as_deref()) {
             Some(linker) => format!("{{ {} || {}; }}", with(Some(linker)), with(None)),
             None => with(None),
@@ -72,7 +75,13 @@ pub fn reproduce(exhibit: &Exhibit<'_>) -> String {
 # Exits 0 while the bug is there. Give it another file, such as reduced.c, to try that instead.
 # shellcheck disable=SC3045 # every sh on Linux has these limits
 here=$(dirname "$0")
-work=$(mktemp -d) || exit 2
+# The first of these places that lets a file run.
+for place in "${{TMPDIR:-/tmp}}" /var/tmp "$HOME" "$here"; do
+  work=$(mktemp -d "$place/reproduce.XXXXXX" 2>/dev/null) || continue
+  work=$(cd "$work" && pwd) && touch "$work/runs" && chmod +x "$work/runs" && [ -x "$work/runs" ] && break
+  rm -rf "$work"
+done
+[ -d "$work" ] || {{ echo "Set TMPDIR to a folder that programs can run in." >&2; exit 2; }}
 trap 'rm -rf "$work"' EXIT
 cp "${{1:-$here/program.c}}" "$work/program.c" && cp -R "$here/include" "$work" && cd "$work" || exit 2
 export LC_ALL=C TMPDIR="$work"

@@ -18,8 +18,15 @@ pub struct Counts([u32; 256]);
 
 impl Counts {
     pub fn of(&self, token: &str) -> u32 {
-        TOKENS.iter().position(|(text, _)| *text == token).map_or(0, |number| self.0[number])
+        column_of(token).map_or(0, |number| self.0[number])
     }
+}
+
+/// The columns of the token counts, which come first in every vector.
+pub const PLAIN_COLUMNS: usize = TOKENS.len();
+
+pub fn column_of(token: &str) -> Option<usize> {
+    TOKENS.iter().position(|(text, _)| *text == token)
 }
 
 pub fn count_tokens(text: &[u8]) -> Counts {

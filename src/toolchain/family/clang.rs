@@ -87,6 +87,12 @@ impl Family for Clang {
         })
     }
 
+    fn optimisation_flags(&self) -> &'static str {
+        "-fno-inline -funroll-loops -fno-unroll-loops -fvectorize -fno-vectorize -fslp-vectorize -fno-slp-vectorize \
+         -fno-jump-tables -fwrapv -fno-strict-aliasing -fno-builtin -fno-optimize-sibling-calls \
+         -fno-omit-frame-pointer -fno-delete-null-pointer-checks -ffine-grained-bitfield-accesses"
+    }
+
     fn exact_float_flags(&self) -> &'static [&'static str] {
         &["-fno-fast-math", "-ffp-contract=off"]
     }

@@ -79,6 +79,15 @@ impl Family for Gcc {
         })
     }
 
+    fn optimisation_flags(&self) -> &'static str {
+        "-fno-inline -finline-functions -funroll-loops -funroll-all-loops -fpeel-loops -funswitch-loops -fsplit-loops \
+         -floop-interchange -floop-unroll-and-jam -ftree-vectorize -fno-vect-cost-model -ftree-loop-distribution \
+         -fipa-pta -fipa-cp-clone -ftracer -fgcse-sm -fgcse-las -fmodulo-sched -frename-registers -fweb -fwrapv \
+         -fno-strict-aliasing -fno-tree-ccp -fno-tree-fre -fno-tree-dce -fno-tree-dse -fno-tree-pre -fno-tree-vrp \
+         -fno-tree-sra -fno-tree-ch -fno-tree-forwprop -fno-tree-dominator-opts -fno-tree-copy-prop -fno-tree-ter \
+         -fno-tree-loop-im -fno-ivopts -fno-guess-branch-probability -fno-omit-frame-pointer"
+    }
+
     fn exact_float_flags(&self) -> &'static [&'static str] {
         &["-fno-fast-math", "-ffp-contract=off", "-ffloat-store"]
     }

@@ -80,6 +80,11 @@ pub trait Family: Sync {
         None
     }
 
+    /// Flags that change how the optimiser works, and never what a valid program does or the ABI.
+    fn optimisation_flags(&self) -> &'static str {
+        ""
+    }
+
     /// Flags that forbid every liberty with floating-point results.
     fn exact_float_flags(&self) -> &'static [&'static str] {
         &[]

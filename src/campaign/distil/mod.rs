@@ -1,5 +1,7 @@
 //! Makes a campaign into a corpus that fits a time budget.
 
+mod costs;
+
 use std::path::Path;
 use std::time::Duration;
 
@@ -7,17 +9,13 @@ use anyhow::{Context, Result, anyhow, ensure};
 
 use crate::config::Config;
 use crate::coverage;
-use crate::execute::{Subject, examine};
+use crate::execute::Subject;
 use crate::generate::{self, CHECKSUMS, Checksums, Generator, copy_headers};
-use crate::model::{self, Budget, Program, Step, Suite, Verdict};
+use crate::model::{self, Budget, Program, Suite, Verdict};
 use crate::orders::{self, Gain, Task};
 use crate::process::{Crew, Runner};
 use crate::store::{Folder, Record, Setup, Store};
 use crate::suite::Table;
-use crate::toolchain::Toolchain;
-
-/// Programs timed on configurations that the campaign did not have.
-const SAMPLE: usize = 16;
 
 pub struct Distillery<'a> {
     store: &'a Store,
@@ -67,7 +65,7 @@ impl<'a> Distillery<'a> {
                 let program = fetch(&*self.generator, runner, record)?;
                 coverage::collect(
                     runner,
-                    Subject { toolchain, program: &program },
+                    Subject { toolchain: &toolchain.for_program(&record.origin), program: &program },
                     &record.steps,
                     self.setup.config.coverage.every_configuration,
                 )
@@ -81,46 +79,6 @@ impl<'a> Distillery<'a> {
             })?;
         }
         Ok(())
-    }
-
-    /// Each program's time on the configurations in `config`, or on the campaign's if it names none.
-    pub fn costs(&mut self, config: &Config) -> Result<Vec<Duration>> {
-        let own = &self.setup.toolchain;
-        let named =
-            config.compiler.iter().map(|wanted| own.configurations.iter().position(|one| one.label == wanted.command));
-        let named: Option<Vec<usize>> = named.collect();
-        let is_asked = |index: usize| match named.as_deref() {
-            Some([]) | None => own.configurations[index].under_test,
-            Some(named) => named.contains(&index),
-        };
-        let cost = |record: &Record| {
-            // A known checksum saves the reference, and a failure is confirmed again.
-            let is_paid =
-                |step: &&Step| is_asked(step.0) || (record.known.is_none() && !own.configurations[step.0].under_test);
-            let fails = record.verdict.is_bug()
-                && (record.known.is_none() || record.steps.iter().any(|step| is_asked(step.0) && !step.built()));
-            record.steps.iter().filter(is_paid).map(Step::cpu).sum::<Duration>()
-                + if fails { record.confirming } else { Duration::ZERO }
-        };
-        let costs: Vec<Duration> = self.records.iter().map(cost).collect();
-        if named.is_some() {
-            return Ok(costs);
-        }
-        let settings = Config {
-            compiler: config.compiler.clone(),
-            compile_only: config.compile_only || self.setup.config.compile_only,
-            ..self.setup.config.clone()
-        };
-        let other = Toolchain::set_up(&settings, settings.corpus.is_none(), &mut self.crew)?;
-        let mut usable: Vec<usize> = (0..costs.len()).filter(|test| is_usable(&self.records[*test])).collect();
-        usable.sort_by_key(|test| costs[*test]);
-        let mut points = Vec::new();
-        for test in usable.iter().step_by(usable.len().div_ceil(SAMPLE).max(1)) {
-            let program = self.program(*test)?;
-            let steps = examine(&mut self.crew, Subject { toolchain: &other, program: &program }, &|_| false)?.steps();
-            points.push((costs[*test].as_secs_f64(), steps.iter().map(Step::cpu).sum::<Duration>().as_secs_f64()));
-        }
-        Ok(costs.into_iter().map(fit_line(&points)).collect())
     }
 
     fn program(&mut self, test: usize) -> Result<Program> {
@@ -213,13 +171,4 @@ fn fetch(generator: &dyn Generator, runner: &mut Runner, record: &Record) -> Res
     generator
         .fetch(runner, &record.origin)?
         .map_err(|why| anyhow!("cannot make `{}` again: {why}", record.origin.name()))
-}
-
-/// The least-squares line through timed points, as start-up does not grow with the program.
-fn fit_line(points: &[(f64, f64)]) -> impl Fn(Duration) -> Duration {
-    let mean = |value: &dyn Fn(&(f64, f64)) -> f64| points.iter().map(value).sum::<f64>() / points.len().max(1) as f64;
-    let (x, y) = (mean(&|point| point.0), mean(&|point| point.1));
-    let slope = (mean(&|point| (point.0 - x) * (point.1 - y)) / mean(&|point| (point.0 - x).powi(2))).max(0.0);
-    let least = points.iter().map(|point| point.1).fold(y, f64::min);
-    move |cost| Duration::try_from_secs_f64((y + slope * (cost.as_secs_f64() - x)).max(least)).unwrap_or(cost)
 }

@@ -1,0 +1,36 @@
+//! A campaign as JUnit XML: a test case for each configuration that showed no new bug, and one for each bug.
+
+use anyhow::Result;
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+
+use crate::model::counted;
+use crate::store::{Bug, Setup, Status};
+
+pub fn xml(status: &Status, setup: &Setup) -> Result<String> {
+    let mut suite = TestSuite::new("firstbug");
+    suite.set_time(std::time::Duration::from_secs_f64(status.wall_seconds));
+    suite.add_property(("programs", status.programs.to_string().as_str()));
+    for configuration in setup.toolchain.configurations.iter().filter(|one| one.under_test) {
+        if status.bugs.iter().all(|bug| bug.known || !bug.failing.contains(&configuration.label)) {
+            let outcome = if status.programs > 0 { TestCaseStatus::success() } else { TestCaseStatus::skipped() };
+            let mut case = TestCase::new(configuration.label.as_str(), outcome);
+            case.set_classname("configurations");
+            suite.add_test_case(case);
+        }
+    }
+    suite.add_test_cases(status.bugs.iter().map(case_of));
+    let mut report = Report::new("firstbug");
+    report.add_test_suite(suite);
+    Ok(report.to_string()?)
+}
+
+fn case_of(bug: &Bug) -> TestCase {
+    let mut outcome =
+        if bug.known { TestCaseStatus::skipped() } else { TestCaseStatus::non_success(NonSuccessKind::Failure) };
+    let programs = counted(bug.programs as usize, "program");
+    outcome.set_type(bug.kind.name()).set_message(bug.title.as_str());
+    outcome.set_description(format!("{programs}, with {}\n{}", bug.failing.join(", "), bug.folder.display()));
+    let mut case = TestCase::new(format!("{} ({})", bug.title, bug.id), outcome);
+    case.set_classname("bugs");
+    case
+}
