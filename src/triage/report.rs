@@ -164,7 +164,8 @@ fn checks_section(runner: &mut Runner, case: &Case) -> Result<String> {
 pub fn provenance(setup: &Setup, origin: &Origin) -> String {
     let Some(seed) = origin.seed() else { return "a program from a corpus".into() };
     if let Some(generator) = &setup.config.generator {
-        return format!("a program from `{}`", without_paths(&generator.text.replace("{seed}", &seed.to_string())));
+        let words = shlex::split(&generator.text.replace("{seed}", &seed.to_string())).unwrap_or_default();
+        return format!("a program from `{}`", portable(&words));
     }
     let (plain, seed) = (Recipe::default(), seed.to_string());
     let recipe = origin.recipe().unwrap_or(&plain);

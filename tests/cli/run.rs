@@ -81,9 +81,9 @@ fn the_order_depends_on_the_seed_and_not_on_the_jobs() {
         sandbox.firstbug(&format!("export {folder} {folder}.suite")).exits(0);
         sandbox.first_column(&format!("{folder}.suite/tests.csv"))
     };
-    let one_job = order("a", "--rng-seed 5 -j 1");
-    assert_eq!(one_job, order("b", "--rng-seed 5 -j 4"));
-    assert_ne!(one_job, order("c", "--rng-seed 6"));
+    let one_job = order("a", "--by tb-ar --rng-seed 5 -j 1");
+    assert_eq!(one_job, order("b", "--by tb-ar --rng-seed 5 -j 4"));
+    assert_ne!(one_job, order("c", "--by tb-ar --rng-seed 6"));
     assert_eq!(order("d", "--by tb-g --whole-suite"), sandbox.firstbug("order d --by tb-g").lines());
 }
 
@@ -110,7 +110,7 @@ fn a_changed_campaign_is_not_resumed() {
     compiler("12.1.0");
     run("--count 1").exits(0);
     run("--cc 'gcc -O2'").refuses(&["compiler configurations", "gcc -O2"]);
-    run("--by random --compile-limit 9s").refuses(&["order.by: was tb-ar; now random", "limits.compile"]);
+    run("--by random --compile-limit 9s").refuses(&["order.by: was payoff; now random", "limits.compile"]);
     compiler("12.2.0");
     run("").refuses(&["version of ./cc", "12.1.0", "12.2.0"]);
     assert_eq!(sandbox.status("out")["programs"], 1);

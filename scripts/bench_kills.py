@@ -1,0 +1,57 @@
+"""200 SIGKILLs at random moments of one campaign, and the same campaign left in peace."""
+
+import random
+import subprocess
+import time
+from pathlib import Path
+
+from measure import FIRSTBUG, firstbug, firstbug_json, fresh
+
+KILLS = 200
+SEEDS = 600
+FLAGS = ["--seeds", f"1-{SEEDS}", "--csmith-args", "--max-funcs 2 --max-block-depth 2", "--cc", "tcc", "-j", "3"]
+
+
+def orphans(folder: Path) -> list[str]:
+    def is_inside(process: Path) -> bool:
+        try:
+            return (process / "cwd").readlink().is_relative_to(folder)
+        except OSError:
+            return False
+
+    return [process.name for process in Path("/proc").glob("[0-9]*") if is_inside(process)]
+
+
+def outcome(folder: Path, name: str) -> tuple[object, ...]:
+    firstbug(folder, "run", name, *FLAGS)
+    firstbug(folder, "export", name, f"{name}.suite")
+    tests = [line.split(",")[0] for line in (folder / f"{name}.suite" / "tests.csv").read_text().splitlines()[1:]]
+    return tests, (folder / f"{name}.suite" / "faults.csv").read_text(), firstbug_json(folder, "status", name)["verdicts"]
+
+
+def main() -> None:
+    folder, rng, programs = fresh("kills"), random.Random(1), 0
+    for kill in range(KILLS):
+        run = subprocess.Popen([FIRSTBUG, "run", "killed", *FLAGS], cwd=folder, stderr=subprocess.DEVNULL)
+        time.sleep(rng.uniform(0, 1.2))
+        if run.poll() is not None:
+            raise SystemExit(f"the campaign ended by itself before kill {kill + 1}: give it more seeds")
+        run.kill()
+        run.wait()
+        deadline = time.monotonic() + 10
+        while left := orphans(folder):
+            if time.monotonic() > deadline:
+                raise SystemExit(f"kill {kill + 1} left the processes {left}")
+            time.sleep(0.02)
+        if (folder / "killed" / "campaign.db").exists():
+            earlier, programs = programs, firstbug_json(folder, "status", "killed")["programs"]
+            if programs < earlier:
+                raise SystemExit(f"kill {kill + 1} lost {earlier - programs} results")
+    killed = outcome(folder, "killed")
+    if killed != outcome(folder, "calm"):
+        raise SystemExit(f"the two campaigns in {folder} differ")
+    print(f"{KILLS} kills over the first {programs} programs; the same order, bugs and verdicts: {killed[2]}")
+
+
+if __name__ == "__main__":
+    main()
