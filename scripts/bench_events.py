@@ -13,7 +13,7 @@ from measure import WORK, firstbug, firstbug_json
 
 RANDOM_SECONDS = 600
 PAYOFF_SECONDS = 130
-PAYOFF_RUNS = 5
+PAYOFF_RUNS = 3
 FOLDER = WORK / "events"
 
 

@@ -26,7 +26,11 @@ def outcome(folder: Path, name: str) -> tuple[object, ...]:
     firstbug(folder, "run", name, *FLAGS)
     firstbug(folder, "export", name, f"{name}.suite")
     tests = [line.split(",")[0] for line in (folder / f"{name}.suite" / "tests.csv").read_text().splitlines()[1:]]
-    return tests, (folder / f"{name}.suite" / "faults.csv").read_text(), firstbug_json(folder, "status", name)["verdicts"]
+    return (
+        tests,
+        (folder / f"{name}.suite" / "faults.csv").read_text(),
+        firstbug_json(folder, "status", name)["verdicts"],
+    )
 
 
 def main() -> None:

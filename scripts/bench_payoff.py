@@ -98,7 +98,9 @@ def main() -> None:
     print(f"\nSeconds to each bug, and the runs that found it\n\n| Bug | {' | '.join(tools)} |")
     print("|---" * (len(tools) + 1) + "|")
     for column, bug in enumerate(bugs):
-        cells = [f"{np.exp(np.log(own[:, column]).mean()):.0f} ({(own[:, column] < budget).sum()})" for own in times.values()]
+        cells = [
+            f"{np.exp(np.log(own[:, column]).mean()):.0f} ({(own[:, column] < budget).sum()})" for own in times.values()
+        ]
         print(f"| {bug} | {' | '.join(cells)} |")
     plot(times, budget, folder / "bugs-against-time.svg")
 

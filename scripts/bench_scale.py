@@ -79,7 +79,7 @@ def time_merge(folder: Path) -> None:
     first = grown(folder, 10_000, False)
     shards = [f"shard-{part}" for part in range(1000)]
     for part, shard in enumerate(shards):
-        shutil.copytree(folder / first, folder / shard, ignore=lambda _, names: [n for n in names if part and n == "examples"])
+        shutil.copytree(folder / first, folder / shard)
         change(folder / shard, f"UPDATE programs SET origin = json_set(origin, '$.recipe.seed', id * 1000 + {part})")
     for count in (100, 1000):
         merged = firstbug(folder, "merge", f"merged-{count}", *shards[:count])

@@ -3,7 +3,6 @@
 import contextlib
 import json
 import os
-import resource
 import shutil
 import subprocess
 import tempfile
@@ -16,6 +15,9 @@ from typing import Any
 ROOT = Path(__file__).resolve().parent.parent
 WORK = ROOT / "target" / "bench"
 FIRSTBUG = ROOT / "target" / "release" / "firstbug"
+
+# Bounds the peers' compilers and programs, as firstbug bounds its own.
+CAPPED = ["prlimit", "--cpu=3600", f"--as={8 << 30}", "--core=0"]
 
 Command = Sequence[str | Path]
 
@@ -37,19 +39,13 @@ def fresh(name: str) -> Path:
     return folder
 
 
-def cap() -> None:
-    """Bounds the peers' compilers and programs, as firstbug bounds its own."""
-    resource.setrlimit(resource.RLIMIT_CPU, (3600, 3600))
-    resource.setrlimit(resource.RLIMIT_AS, (8 << 30, 8 << 30))
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-
-
 def measure(command: Command, folder: Path, env: dict[str, str] | None = None, accept: Sequence[int] = (0,)) -> Cost:
+    caps = [] if command[0] == FIRSTBUG else CAPPED
     # GNU time, as a child forked from a large Python process would count that memory as its own.
     with tempfile.NamedTemporaryFile("r") as usage, tempfile.TemporaryFile("w+") as stdout:
         start = time.perf_counter()
         done = subprocess.run(
-            ["/usr/bin/time", "-q", "-f", "%U %S %M", "-o", usage.name, *command],
+            ["/usr/bin/time", "-q", "-f", "%U %S %M", "-o", usage.name, *caps, *command],
             cwd=folder,
             env=env,
             stdin=subprocess.DEVNULL,
@@ -57,7 +53,6 @@ def measure(command: Command, folder: Path, env: dict[str, str] | None = None, a
             stderr=subprocess.PIPE,
             text=True,
             check=False,
-            preexec_fn=None if command[0] == FIRSTBUG else cap,
         )
         wall = time.perf_counter() - start
         if done.returncode not in accept:

@@ -15,7 +15,7 @@ import tomllib
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from measure import FIRSTBUG, cap, firstbug_json, tree_cpu
+from measure import CAPPED, FIRSTBUG, firstbug_json, tree_cpu
 
 DRIVER = "compiler_test"
 POLL = 0.05
@@ -33,14 +33,13 @@ def watch(command: list[str], folder: Path, budget: float, failures: Callable[[]
         stdout=subprocess.DEVNULL,
         stderr=(folder / "stderr").open("w"),
         start_new_session=True,
-        preexec_fn=cap if command[0] == DRIVER else None,
     )
     seen: Sightings = {}
     spent = 0.0
     try:
         while spent < budget:
             if tool.poll() is not None:
-                raise SystemExit(f"{command[0]} stopped early:\n{(folder / 'stderr').read_text()}")
+                raise SystemExit(f"The tool in {folder} stopped early:\n{(folder / 'stderr').read_text()}")
             time.sleep(POLL)
             there = list(failures())
             spent = max(spent, tree_cpu(tool.pid))
@@ -55,7 +54,9 @@ def watch(command: list[str], folder: Path, budget: float, failures: Callable[[]
 def race_firstbug(ground: Path, folder: Path, budget: float, flags: list[str]) -> Sightings:
     command = [str(FIRSTBUG), "run", "out", "--config", str(ground), "--no-triage", "-j", "1", *flags]
     seen = watch(command, folder, budget, lambda: (path.parent.name for path in folder.glob("out/bugs/*/program.c")))
-    return {bug["title"]: seen[bug["id"]] for bug in firstbug_json(folder, "status", "out")["bugs"] if bug["id"] in seen}
+    return {
+        bug["title"]: seen[bug["id"]] for bug in firstbug_json(folder, "status", "out")["bugs"] if bug["id"] in seen
+    }
 
 
 def configurations(ground: Path) -> list[str]:
@@ -85,7 +86,7 @@ def race_driver(ground: Path, folder: Path, budget: float) -> Sightings:
         (folder / f"cc{number}").write_text(wrapper(command, number, int(limit.removesuffix("s"))))
         (folder / f"cc{number}").chmod(0o755)
     (folder / "compilers").write_text("".join(f"./cc{number}\n" for number in range(len(commands))))
-    logs = watch([DRIVER, "0", "compilers"], folder, budget, lambda: map(str, folder.glob("failures/*.log")))
+    logs = watch([*CAPPED, DRIVER, "0", "compilers"], folder, budget, lambda: map(str, folder.glob("failures/*.log")))
 
     # firstbug's own oracle names each failure, outside the budget. One that says the same as another needs no check.
     bugs: Sightings = {}

@@ -24,9 +24,10 @@ pub struct Bulletin {
 
 impl Bulletin {
     pub fn new(store: &Store, programs: u64, config: &Config) -> Self {
-        let is_missing = !store.folder().join(report::PAGE).exists() || config.junit.is_some();
+        let is_stale =
+            !store.folder().join(report::PAGE).exists() || config.junit.is_some() || config.known_bugs.is_some();
         let took = TIME_FOR_A_PROGRAM.mul_f64(programs as f64);
-        Self { written: Instant::now(), took, has_news: is_missing, has_news_of_bugs: is_missing }
+        Self { written: Instant::now(), took, has_news: is_stale, has_news_of_bugs: is_stale }
     }
 
     pub fn note(&mut self, is_of_a_bug: bool) {
@@ -34,11 +35,11 @@ impl Bulletin {
         self.has_news_of_bugs |= is_of_a_bug;
     }
 
-    /// `is_last` writes whatever is new, however recent the last page.
-    pub fn refresh(&mut self, store: &Store, config: &Config, is_last: bool) -> Result<()> {
+    /// `at_once` writes whatever is new, however recent the last page.
+    pub fn refresh(&mut self, store: &Store, config: &Config, at_once: bool) -> Result<()> {
         let pause =
             if self.has_news_of_bugs { self.took * PAUSE_FOR_BUGS } else { SHORTEST_PAUSE.max(self.took * PAUSE) };
-        if !self.has_news || (self.written.elapsed() < pause && !is_last) {
+        if !self.has_news || (self.written.elapsed() < pause && !at_once) {
             return Ok(());
         }
         let start = Instant::now();

@@ -111,6 +111,10 @@ pub fn run(folder: &Folder, store: &Store, campaign: Campaign, crew: Crew, start
     };
     drop(sender);
     status.bugs.iter().for_each(|bug| dispatcher.sideline.consider(&bug.id));
+    if config.junit.is_some() {
+        // A path that cannot be written should not wait for the morning.
+        dispatcher.bulletin.refresh(store, config, true)?;
+    }
     if let Some(herald) = &mut dispatcher.herald {
         herald.consider(status.bugs);
     }

@@ -10,7 +10,7 @@ use walkdir::WalkDir;
 use super::start::differences;
 use crate::config::CAMPAIGN_LOCK;
 use crate::store::{Folder, Setup, Store, Taken};
-use crate::triage::{Diagnosis, EXAMPLES_OF_A_BUG, INCONCLUSIVE_EXAMPLES, examples, keep_example};
+use crate::triage::{Brief, Diagnosis, EXAMPLES_OF_A_BUG, INCONCLUSIVE_EXAMPLES, buckets, examples, keep_example};
 
 /// Gives how many results were new. `tell` hears of each shard that is passed over, and `progress` of each that is done.
 pub fn merge(path: &Path, shards: &[PathBuf], tell: &dyn Fn(&str), progress: &dyn Fn()) -> Result<u64> {
@@ -92,23 +92,32 @@ fn take_files(store: &Store, shard: &Store, taken: &Taken) -> Result<()> {
     for (theirs, ours) in &taken.bugs {
         let (from, to) = (shard.bug_folder(theirs), store.bug_folder(ours));
         let is_first = examples(&to.join("examples")).is_empty();
-        let diagnosis: Diagnosis = shard.diagnosis(theirs)?.unwrap_or_default();
-        let position = diagnosis.position.and_then(|position| taken.position(position));
-        let is_further = position.is_some()
-            && diagnosis.is_written_up
-            && !store.diagnosis::<Diagnosis>(ours)?.is_some_and(|own| own.is_written_up || own.is_pinned);
-        if is_first || is_further {
+        let is_done = store.diagnosis::<Diagnosis>(ours)?.is_some_and(|own| own.is_written_up || own.is_pinned);
+        if is_first || (!is_done && shard.diagnosis::<Diagnosis>(theirs)?.is_some_and(|other| other.is_written_up)) {
             copy_all_but_examples(&from, &to)?;
-        }
-        if let Some((old, new)) = diagnosis.position.zip(position).filter(|_| is_first || is_further) {
-            let text = fs::read(from.join(format!("examples/{old}.c")))?;
-            keep_example(&to.join("examples"), new, &text, usize::MAX)?;
-            let alike = diagnosis.alike.iter().filter_map(|position| taken.position(*position)).collect();
-            store.set_diagnosis(ours, &Diagnosis { position, alike, ..diagnosis })?;
+            take_triage(store, ours, buckets::brief(shard, theirs)?)?;
         }
         take_examples(&from.join("examples"), &to.join("examples"), EXAMPLES_OF_A_BUG)?;
     }
     Ok(())
+}
+
+fn take_triage(store: &Store, bug: &str, theirs: Brief) -> Result<()> {
+    let (mut position, mut alike) = (None, Vec::new());
+    for member in &theirs.members {
+        let Some(here) = store.merged_position(&member.origin)? else { continue };
+        if theirs.diagnosis.position == Some(member.position) {
+            position = Some(here);
+            keep_example(
+                &store.bug_folder(bug).join("examples"),
+                here,
+                &fs::read(theirs.example(member))?,
+                usize::MAX,
+            )?;
+        }
+        alike.extend(theirs.diagnosis.alike.contains(&member.position).then_some(here));
+    }
+    store.set_diagnosis(bug, &Diagnosis { position, alike, ..theirs.diagnosis })
 }
 
 fn copy_all_but_examples(from: &Path, to: &Path) -> Result<()> {

@@ -11,6 +11,7 @@ mod queue;
 mod sideline;
 mod start;
 mod steering;
+mod supply;
 mod worker;
 
 use std::path::Path;

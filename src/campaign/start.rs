@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, RandomState};
+use std::path::Path;
 use std::sync::RwLock;
 
 use anyhow::{Context, Result, ensure};
@@ -43,6 +44,7 @@ pub fn prepare(folder: &Folder, mut config: Config) -> Result<(Store, Campaign, 
     config.rng_seed = config.rng_seed.or(earlier.as_ref().and_then(|setup| setup.config.rng_seed)).or(Some(new_seed));
     if config.uses_csmith() {
         config.limits.run = config.limits.run.or(Some(Limits::GENERATED_RUN));
+        config.csmith.args = with_absolute_files(&config.csmith.args, &std::env::current_dir()?.join(&config.base));
     }
 
     let mut crew = Crew::start(folder.workspace(), config.jobs())?;
@@ -88,6 +90,14 @@ pub fn prepare(folder: &Folder, mut config: Config) -> Result<(Store, Campaign, 
         Campaign { setup, generator, order, shortcut, steering, features, pool, drafts: folder.scratch(), confirmed },
         crew,
     ))
+}
+
+/// Csmith runs in a scratch folder, and may be given a file such as a probability table.
+fn with_absolute_files(arguments: &str, base: &Path) -> String {
+    let Some(words) = shlex::split(arguments) else { return arguments.into() };
+    let absolute =
+        |word: String| if base.join(&word).is_file() { base.join(word).to_string_lossy().into_owned() } else { word };
+    shell_words(&words.into_iter().map(absolute).collect::<Vec<_>>())
 }
 
 /// Everything that bears on a verdict or a position.

@@ -1,16 +1,17 @@
 //! Connects `payoff`'s planner to the workers of an open-ended campaign.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use anyhow::Result;
 
 use super::worker::TestRecord;
 use crate::execute::{Goal, Subject};
-use crate::model::{self, Origin, Program, Ration, Step};
+use crate::model::{self, Origin, Ration, Step};
 use crate::payoff::{Experience, Lesson, Planner};
 use crate::process::Crew;
 use crate::store::Setup;
-use crate::toolchain::{Configuration, PROBE_PROGRAM, Toolchain};
+use crate::toolchain::{Configuration, Toolchain};
 
 /// The streams of the campaign's seed that draw recipes start here, far from those that order batches.
 const RECIPE_STREAMS: u64 = 1 << 62;
@@ -34,7 +35,7 @@ impl Steering {
     }
 
     /// A recipe for the seed of `plain`, and how long generating it may take.
-    pub fn draw(&self, plain: &Origin) -> (Origin, Option<std::time::Duration>) {
+    pub fn draw(&self, plain: &Origin) -> (Origin, Option<Duration>) {
         let (experience, seed) = (self.experience(), plain.seed().unwrap_or_default());
         let recipe =
             self.planner.draw(&experience, seed, &mut model::rng(self.rng_seed, RECIPE_STREAMS + u64::from(seed)));
@@ -46,7 +47,7 @@ impl Steering {
     }
 
     /// A candidate that was dropped is a cost of its recipe.
-    pub fn drop_candidate(&self, origin: &Origin, generating: std::time::Duration) {
+    pub fn drop_candidate(&self, origin: &Origin, generating: Duration) {
         if let Some(recipe) = origin.recipe() {
             self.planner.learn_from_dropped(&mut self.experience(), recipe, generating);
         }
@@ -74,8 +75,7 @@ impl Steering {
 
 /// For each configuration, those of its family's optimisation flags that it knows. A reference gets none.
 fn accepted_flags(toolchain: &Toolchain, crew: &mut Crew) -> Result<Vec<Vec<&'static str>>> {
-    let probe = Program { text: PROBE_PROGRAM.into(), ..Program::default() };
-    let subject = Subject { toolchain, program: &probe };
+    let subject = Subject::probe(toolchain);
     crew.map(&toolchain.configurations, |runner, configuration: &Configuration| {
         let optimises = configuration.under_test && configuration.level() != "-O0";
         let all: Vec<&str> =

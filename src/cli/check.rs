@@ -68,7 +68,7 @@ pub fn run(arguments: Arguments) -> Result<Found> {
             let detail = said.map_or(if last.succeeded() { String::new() } else { last.ending.to_string() }, printable);
             let (mark, label) =
                 (if failing.contains(index) { "FAILS" } else { "" }, &toolchain.configurations[*index].label);
-            text += format!("  {mark:5} {label:12}  {:12} {detail:.100}", seen.reading.word()).trim_end();
+            text += format!("  {mark:5} {label:12}  {:12} {detail:.100}", seen.reading.upshot().to_string()).trim_end();
             text += "\n";
         }
         print(text)?;

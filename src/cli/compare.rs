@@ -2,8 +2,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use super::flags::{OrderFlags, SettingFlags, use_cores};
-use super::source::{CoverageFlags, Source, ensure_features};
+use super::flags::{ReplayFlags, use_cores};
+use super::source::{Source, ensure_features};
 use super::{print, tell};
 use crate::config::{Config, Distance, Features};
 use crate::experiments::{self, Experiment, Plan, Replayer, Variant};
@@ -28,17 +28,13 @@ pub struct Arguments {
     #[arg(long, value_name = "N")]
     repeats: Option<usize>,
     #[command(flatten)]
-    coverage: CoverageFlags,
-    #[command(flatten)]
-    order: OrderFlags,
-    #[command(flatten)]
-    settings: SettingFlags,
+    replay: ReplayFlags,
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let config = arguments.settings.load(|config| arguments.order.apply(config))?;
+    let config = arguments.replay.settings.load(|config| arguments.replay.order.apply(config))?;
     use_cores(&config)?;
-    let source = Source { path: &arguments.source, config: &config, coverage: &arguments.coverage };
+    let source = Source { path: &arguments.source, config: &config, coverage: &arguments.replay.coverage };
     let mut plan = match &arguments.plan {
         Some(path) => Plan::from_file(path)?,
         None => plan_from_flags(&arguments, &config, source.offers()?)?,
@@ -74,7 +70,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
 
 /// Every order named, at every distance and set of features named. With none named, all that the source allows.
 fn plan_from_flags(arguments: &Arguments, config: &Config, offers: Needs) -> Result<Plan> {
-    let flags = &arguments.order;
+    let flags = &arguments.replay.order;
     let mut names: Vec<String> = flags.by.iter().map(|name| name.trim().to_lowercase()).collect();
     if names.is_empty() {
         names =

@@ -2,8 +2,8 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use super::flags::{OrderFlags, SettingFlags, use_cores};
-use super::source::{CoverageFlags, Source};
+use super::flags::{ReplayFlags, use_cores};
+use super::source::Source;
 use super::{print, progress_bar, tell};
 use crate::campaign::{Distillery, earlier_files};
 use crate::config::Compiler;
@@ -28,20 +28,16 @@ pub struct Arguments {
     #[arg(long, requires = "cc")]
     compile_only: bool,
     #[command(flatten)]
-    coverage: CoverageFlags,
-    #[command(flatten)]
-    order: OrderFlags,
-    #[command(flatten)]
-    settings: SettingFlags,
+    replay: ReplayFlags,
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    arguments.order.ensure_one_order()?;
-    let config = arguments.settings.load(|config| {
+    arguments.replay.order.ensure_one_order()?;
+    let config = arguments.replay.settings.load(|config| {
         config.order.by = Some("per-second".into());
         config.compiler = arguments.cc.iter().map(|command| Compiler::new(command)).collect();
         config.compile_only = arguments.compile_only;
-        arguments.order.apply(config);
+        arguments.replay.order.apply(config);
     })?;
     use_cores(&config)?;
     let mut needs = orders::chosen(&config.order)?.needs.and(Needs::OUTCOMES);
@@ -50,7 +46,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let setup = store.setup()?;
     let folder = Folder::claim(&arguments.dir, setup.config.scratch.as_deref())?;
     let mut distillery = Distillery::open(&folder, &store, config.jobs())?;
-    if needs.coverage && arguments.coverage.lcov.is_none() {
+    if needs.coverage && arguments.replay.coverage.lcov.is_none() {
         if coverage::sources(&setup.toolchain).is_empty() {
             tell(
                 "None of the campaign's configurations optimises and reports it, so only the bugs and the times guide the choice.",
@@ -62,7 +58,8 @@ pub fn run(arguments: Arguments) -> Result<()> {
             distillery.collect_missing_coverage(&|done, _| bar.set_position(done as u64))?;
         }
     }
-    let mut suite = Source { path: &arguments.dir, config: &config, coverage: &arguments.coverage }.load(needs)?;
+    let mut suite =
+        Source { path: &arguments.dir, config: &config, coverage: &arguments.replay.coverage }.load(needs)?;
     suite.seconds = distillery.costs(&config)?;
     let chosen = distillery.choose(&suite, arguments.budget, &config)?;
     ensure!(

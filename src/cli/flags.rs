@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 use clap::Args;
 
 use crate::config::{Compiler, Config, DEFAULT_FILE, Distance, Features};
+use crate::coverage;
 
 #[derive(Args)]
 #[command(next_help_heading = "Settings")]
@@ -131,4 +132,26 @@ impl OrderFlags {
         order.pca &= !self.no_pca;
         config.rng_seed = self.rng_seed.or(config.rng_seed);
     }
+}
+
+#[derive(Default, Args)]
+#[command(next_help_heading = "Coverage")]
+pub struct CoverageFlags {
+    /// Take coverage from the lcov tracefiles here, TEST.info for each test
+    #[arg(long, value_name = "FOLDER")]
+    pub lcov: Option<PathBuf>,
+    /// What counts as a unit in them [default: function]
+    #[arg(long, value_name = "LEVEL", requires = "lcov", ignore_case = true)]
+    pub lcov_level: Option<coverage::Level>,
+}
+
+/// For the commands that order tests which have run already.
+#[derive(Args)]
+pub struct ReplayFlags {
+    #[command(flatten)]
+    pub coverage: CoverageFlags,
+    #[command(flatten)]
+    pub order: OrderFlags,
+    #[command(flatten)]
+    pub settings: SettingFlags,
 }

@@ -2,8 +2,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::flags::{OrderFlags, SettingFlags, use_cores};
-use super::source::{CoverageFlags, Source};
+use super::flags::{ReplayFlags, use_cores};
+use super::source::Source;
 use super::{print, progress_bar, tell};
 use crate::model::{self, Budget};
 use crate::orders::{self, Task};
@@ -17,20 +17,17 @@ pub struct Arguments {
     #[arg(long)]
     budget: Option<Budget>,
     #[command(flatten)]
-    coverage: CoverageFlags,
-    #[command(flatten)]
-    order: OrderFlags,
-    #[command(flatten)]
-    settings: SettingFlags,
+    replay: ReplayFlags,
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    arguments.order.ensure_one_order()?;
-    let config = arguments.settings.load(|config| arguments.order.apply(config))?;
+    arguments.replay.order.ensure_one_order()?;
+    let config = arguments.replay.settings.load(|config| arguments.replay.order.apply(config))?;
     use_cores(&config)?;
     let order = orders::chosen(&config.order)?;
     let needs = order.needs.and(Needs { seconds: arguments.budget.is_some(), ..Needs::NOTHING });
-    let suite = Source { path: &arguments.source, config: &config, coverage: &arguments.coverage }.load(needs)?;
+    let suite =
+        Source { path: &arguments.source, config: &config, coverage: &arguments.replay.coverage }.load(needs)?;
     if suite.is_empty() {
         tell(&format!("{} holds no tests.", arguments.source.display()));
     }

@@ -4,7 +4,8 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::source::{CoverageFlags, Source};
+use super::flags::CoverageFlags;
+use super::source::Source;
 use super::{print, print_json};
 use crate::config::Config;
 use crate::metrics::{self, Score};

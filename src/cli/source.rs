@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
+use super::flags::CoverageFlags;
 use crate::config::{Config, Features};
 use crate::generate::{self, c_files};
 use crate::model::{Matrix, Suite, Vectors};
@@ -12,17 +13,6 @@ use crate::process::{Crew, scratch};
 use crate::store::Store;
 use crate::suite::{self, Needs};
 use crate::{coverage, orders, vectors};
-
-#[derive(Default, clap::Args)]
-#[command(next_help_heading = "Coverage")]
-pub struct CoverageFlags {
-    /// Take coverage from the lcov tracefiles here, TEST.info for each test
-    #[arg(long, value_name = "FOLDER")]
-    pub lcov: Option<PathBuf>,
-    /// What counts as a unit in them [default: function]
-    #[arg(long, value_name = "LEVEL", requires = "lcov", ignore_case = true)]
-    lcov_level: Option<coverage::Level>,
-}
 
 pub struct Source<'a> {
     pub path: &'a Path,

@@ -4,12 +4,12 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::examine::repeat;
+use super::confirm::repeat;
 use super::{Goal, Subject};
-use crate::model::{Behaviour, Program};
+use crate::model::Behaviour;
 use crate::oracle::{self, Check, Dispute, Evidence, Reading};
 use crate::process::{Crew, Runner};
-use crate::toolchain::{Configuration, Group, PROBE_PROGRAM, SOURCE};
+use crate::toolchain::{Configuration, Group, SOURCE};
 
 /// Enough to catch an output that depends on one random bit.
 const RERUNS: usize = 24;
@@ -164,8 +164,7 @@ impl Subject<'_> {
         if let Some(probed) = self.toolchain.sanitizers.get() {
             return Ok(probed);
         }
-        let program = Program { text: PROBE_PROGRAM.into(), ..Program::default() };
-        let probe = Subject { program: &program, ..*self };
+        let probe = Subject::probe(self.toolchain);
         let mut working = Vec::new();
         for host in &self.toolchain.hosts {
             for alternatives in host.rules().sanitizers() {

@@ -1,17 +1,15 @@
-//! The order in which a program meets the configurations, and the confirming of what fails to build.
+//! The order in which a program meets the configurations.
 
 use std::time::Duration;
 
 use anyhow::Result;
 
+use super::confirm::{confirm_build_failures, excuse_bad_mixes};
 use super::{Goal, Subject, dispute};
 use crate::model::{Behaviour, Ration, Signature, Step};
 use crate::oracle::{self, Evidence, Judgement, Observation, Reading};
-use crate::process::{Crew, Ending};
+use crate::process::Crew;
 use crate::toolchain::{Group, Toolchain};
-
-/// Tries at a failure that did not show on its first repeat.
-const FLAKY_REPEATS: usize = 7;
 
 pub struct Examination {
     pub evidence: Evidence,
@@ -40,7 +38,7 @@ impl Examination {
 
     pub fn steps(&self) -> Vec<Step> {
         let step = |(index, seen): (&usize, &Observation)| {
-            Step(*index, seen.reading.word().into(), seen.trial.times().map(|time| time.as_micros() as u64))
+            Step(*index, seen.reading.upshot(), seen.trial.times().map(|time| time.as_micros() as u64))
         };
         self.evidence.first.iter().map(step).collect()
     }
@@ -63,6 +61,7 @@ pub(super) fn conclude(
     is_confirmed: IsConfirmed<'_>,
 ) -> Result<Examination> {
     let toolchain = subject.toolchain;
+    excuse_bad_mixes(crew.lead(), subject, &mut evidence)?;
     confirm_build_failures(crew, subject, is_confirmed, &mut evidence)?;
     for (number, group) in toolchain.groups.iter().enumerate() {
         if oracle::disagrees(&evidence, group) {
@@ -139,57 +138,4 @@ impl FirstPass<'_> {
         }
         Ok(())
     }
-}
-
-fn confirm_build_failures(
-    crew: &mut Crew,
-    subject: Subject<'_>,
-    is_confirmed: IsConfirmed<'_>,
-    evidence: &mut Evidence,
-) -> Result<()> {
-    let toolchain = subject.toolchain;
-    let mut to_repeat = Vec::new();
-    for (&index, seen) in &evidence.first {
-        let Some(signature) = seen.reading.signature(&toolchain.configurations[index]) else { continue };
-        if seen.reading.is_refusal() {
-            let accepts = match toolchain.group_of(index) {
-                Some(group) => evidence.reading(group.members[0]).is_some_and(Reading::built),
-                None => {
-                    let reference = toolchain.reference_for(index);
-                    // One more program of an old bug is not worth a whole compile.
-                    (is_confirmed(&signature) && subject.ask(crew.lead(), &reference, &["-fsyntax-only"])?.succeeded())
-                        || subject.observe(crew.lead(), &reference, Goal::Compile)?.reading.built()
-                }
-            };
-            evidence.reference_accepts.insert(index, accepts);
-            if !accepts {
-                continue;
-            }
-        }
-        // A hang and a silent death have no words to tell them by.
-        if (seen.reading.needle().is_empty() || !is_confirmed(&signature)) && !evidence.repeats.contains_key(&index) {
-            let goal = if seen.trial.link.is_some() { Goal::Run(toolchain.limits.run()) } else { Goal::Compile };
-            to_repeat.push((index, signature.kind, goal, seen.trial.last().ending == Ending::CpuLimit));
-        }
-    }
-    let repeats = crew.map(&to_repeat, |runner, &(index, kind, goal, hung)| {
-        let configuration = &toolchain.configurations[index];
-        let shows =
-            |reading: &Reading| hung || reading.signature(configuration).is_some_and(|again| again.kind == kind);
-        repeat(|| Ok(subject.observe(runner, configuration, goal)?.reading), shows)
-    })?;
-    evidence.repeats.extend(to_repeat.iter().map(|(index, ..)| *index).zip(repeats));
-    Ok(())
-}
-
-/// Tries once, and if that does not settle it, often enough to give a rate.
-pub(super) fn repeat(
-    mut attempt: impl FnMut() -> Result<Reading>,
-    settles: impl Fn(&Reading) -> bool,
-) -> Result<Vec<Reading>> {
-    let mut readings = vec![attempt()?];
-    while !settles(&readings[0]) && readings.len() < FLAKY_REPEATS {
-        readings.push(attempt()?);
-    }
-    Ok(readings)
 }

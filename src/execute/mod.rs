@@ -1,6 +1,7 @@
 //! Puts a program through the compilers and records what happens. It decides what to try next, and leaves every
 //! verdict to the oracle.
 
+mod confirm;
 mod dispute;
 mod examine;
 mod quick_link;

@@ -3,16 +3,14 @@
 use anyhow::Result;
 
 use super::{Goal, Subject};
-use crate::model::Program;
 use crate::process::Runner;
-use crate::toolchain::{BINARY, MATHS_LIBRARY, OBJECT, PROBE_PROGRAM, Toolchain};
+use crate::toolchain::{BINARY, MATHS_LIBRARY, OBJECT, Toolchain};
 
 /// The host's usual link command and the quick one, if that works. A link that fails is tried again by the driver.
 pub fn find(runner: &mut Runner, toolchain: &Toolchain) -> Result<Option<(Vec<String>, Vec<String>)>> {
     let with_linker = toolchain.configurations.iter().find_map(|one| Some((one, one.runs.as_ref()?.linker.as_ref()?)));
     let (Some((configuration, usual)), Ok(gold)) = (with_linker, which::which("ld.gold")) else { return Ok(None) };
-    let probe = Program { text: PROBE_PROGRAM.into(), ..Program::default() };
-    let subject = Subject { toolchain, program: &probe };
+    let subject = Subject::probe(toolchain);
     subject.observe(runner, configuration, Goal::Compile)?;
     let dry_run = [configuration.link_command(Some(usual), 1), vec!["-###".into()]].concat();
     let log = subject.build_step(runner, configuration, dry_run)?.stderr;

@@ -8,7 +8,7 @@ use super::{Goal, Subject, quick_link, slim_header::SlimHeader};
 use crate::model::{Behaviour, Program, Ration, Verdict};
 use crate::oracle::{self, Evidence, Reading};
 use crate::process::{Crew, Runner};
-use crate::toolchain::{PROBE_PROGRAM, Toolchain};
+use crate::toolchain::Toolchain;
 
 pub struct Shortcut {
     header: Option<SlimHeader>,
@@ -81,17 +81,10 @@ fn recheck_builds(
     is_confirmed: IsConfirmed<'_>,
     seen: &mut Evidence,
 ) -> Result<()> {
-    let probe = Program { text: PROBE_PROGRAM.into(), ..Program::default() };
     for (index, first) in &mut seen.first {
         let configuration = &subject.toolchain.configurations[*index];
         let is_new = |signature| !is_confirmed(&signature);
         if first.reading == Reading::Hung || !first.reading.signature(configuration).is_some_and(is_new) {
-            continue;
-        }
-        if configuration.has_drawn_flags
-            && !(Subject { program: &probe, ..subject }).observe(runner, configuration, Goal::Compile)?.reading.built()
-        {
-            first.reading = Reading::Excused("its random flags do not go together");
             continue;
         }
         let again = subject.observe(runner, configuration, Goal::Compile)?;

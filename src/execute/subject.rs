@@ -1,6 +1,7 @@
 //! One trial: compile, link and run.
 
 use std::path::PathBuf;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
@@ -9,7 +10,7 @@ use crate::config::Limits;
 use crate::model::{Behaviour, Program};
 use crate::oracle::{self, Observation, Reading, Trial};
 use crate::process::{Ending, Job, Outcome, Runner};
-use crate::toolchain::{Configuration, SOURCE, Toolchain};
+use crate::toolchain::{Configuration, PROBE_PROGRAM, SOURCE, Toolchain};
 
 /// An emulator or a sanitizer slows a binary by about this much.
 const SLOWDOWN: u32 = 10;
@@ -28,7 +29,14 @@ pub struct Subject<'a> {
     pub program: &'a Program,
 }
 
-impl Subject<'_> {
+impl<'a> Subject<'a> {
+    /// A small valid program.
+    pub fn probe(toolchain: &'a Toolchain) -> Self {
+        static PROBE: LazyLock<Program> =
+            LazyLock::new(|| Program { text: PROBE_PROGRAM.into(), ..Program::default() });
+        Self { toolchain, program: &PROBE }
+    }
+
     pub fn include(&self) -> Vec<PathBuf> {
         self.program.include.iter().chain(&self.toolchain.csmith_include).cloned().collect()
     }

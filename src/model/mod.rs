@@ -6,6 +6,7 @@ mod names;
 mod origin;
 mod program;
 mod ration;
+mod step;
 mod suite;
 mod text;
 mod verdict;
@@ -16,9 +17,10 @@ pub use names::Names;
 pub use origin::{Origin, Recipe, Seed, SeedRange, Shard};
 pub use program::{Program, Sizes, UNIT};
 pub use ration::Ration;
+pub use step::{Step, Upshot};
 pub use suite::{Incidence, Suite, Vectors};
 pub use text::{capture, counted, markdown_text, printable, spoken};
-pub use verdict::{Behaviour, Signature, Step, Verdict};
+pub use verdict::{Behaviour, Signature, Verdict};
 
 /// The one random generator: portable, so a seed gives the same draws on every machine.
 pub type Rng = rand::rngs::ChaCha8Rng;

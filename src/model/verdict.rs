@@ -93,26 +93,3 @@ impl Signature {
         format!("{family}-{}-{:08x}", self.kind, xxhash_rust::xxh3::xxh3_64(self.title().as_bytes()) as u32)
     }
 }
-
-/// What one configuration made of one program: its number, a word for the outcome, and the CPU microseconds of the
-/// compile, the link and the run. A tuple, as a campaign stores millions.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Step(pub usize, pub String, pub [u64; 3]);
-
-impl Step {
-    pub fn built(&self) -> bool {
-        ["compiled", "ran", "run-crash", "run-hang"].contains(&self.1.as_str())
-    }
-
-    pub fn is_endless(&self) -> bool {
-        self.1 == "run-hang"
-    }
-
-    pub fn is_hang(&self) -> bool {
-        self.1 == Verdict::CompileHang.name()
-    }
-
-    pub fn cpu(&self) -> std::time::Duration {
-        std::time::Duration::from_micros(self.2.iter().sum())
-    }
-}

@@ -8,7 +8,7 @@ mod reading;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use crate::model::{Behaviour, Signature, Verdict};
+use crate::model::{Behaviour, Signature, Upshot, Verdict};
 use crate::process::Outcome;
 use crate::toolchain::Configuration;
 use crate::toolchain::family::Complaint;
@@ -61,19 +61,19 @@ pub enum Reading {
 }
 
 impl Reading {
-    pub fn word(&self) -> &'static str {
+    pub fn upshot(&self) -> Upshot {
         match self {
-            Self::Compiled => "compiled",
-            Self::Ran(Behaviour::Ended { .. }) => "ran",
-            Self::Ran(Behaviour::Crashed { .. }) => "run-crash",
-            Self::Ran(Behaviour::Endless) => "run-hang",
-            Self::Crashed(_) => "crash",
-            Self::CutShort => "cut-short",
-            Self::Refused(_) => "refused",
-            Self::Unlinkable(_) => "unlinkable",
-            Self::Hung => "compile-hang",
-            Self::Excused(_) => "excused",
-            Self::Disturbed(_) => "disturbed",
+            Self::Compiled => Upshot::Compiled,
+            Self::Ran(Behaviour::Ended { .. }) => Upshot::Ran,
+            Self::Ran(Behaviour::Crashed { .. }) => Upshot::RunCrash,
+            Self::Ran(Behaviour::Endless) => Upshot::RunHang,
+            Self::Crashed(_) => Upshot::Crash,
+            Self::CutShort => Upshot::CutShort,
+            Self::Refused(_) => Upshot::Refused,
+            Self::Unlinkable(_) => Upshot::Unlinkable,
+            Self::Hung => Upshot::CompileHang,
+            Self::Excused(_) => Upshot::Excused,
+            Self::Disturbed(_) => Upshot::Disturbed,
         }
     }
 
@@ -82,7 +82,7 @@ impl Reading {
     }
 
     pub fn built(&self) -> bool {
-        matches!(self, Self::Compiled | Self::Ran(_))
+        self.upshot().built()
     }
 
     pub fn is_refusal(&self) -> bool {

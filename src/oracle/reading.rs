@@ -138,7 +138,7 @@ mod tests {
             let configuration = Configuration { target: target.into(), ..crate::testing::configuration(family, "-O2") };
             let reading = read(&Trial { compile, produced: false, link: None, run: None }, &configuration);
             assert_eq!(
-                reading.signature(&configuration).map_or(reading.word().into(), |signature| signature.title()),
+                reading.signature(&configuration).map_or(reading.upshot().to_string(), |signature| signature.title()),
                 title,
                 "{file:?}"
             );

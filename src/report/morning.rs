@@ -120,7 +120,7 @@ fn plots(status: &Status, totals: &Totals) -> Result<[String; 2]> {
 }
 
 fn share(part: f64, whole: f64) -> Cell {
-    Some((1000.0 * part / whole).round() / 10.0).filter(|share| share.is_finite()).into()
+    Some(100.0 * part / whole).filter(|share| share.is_finite()).into()
 }
 
 fn steps(status: &Status) -> Table {

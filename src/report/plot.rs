@@ -70,7 +70,7 @@ fn grid<'a, 'svg>(
     let mut chart =
         ChartBuilder::on(area).margin(12).x_label_area_size(44).y_label_area_size(72).build_cartesian_2d(xs, ys)?;
     let tick_of = |is_whole: bool| {
-        move |value: &f64| if is_whole && value.fract().abs() > 1e-9 { String::new() } else { tick(value) }
+        move |value: &f64| if is_whole && (value - value.round()).abs() > 1e-9 { String::new() } else { tick(value) }
     };
     let [x_tick, y_tick] = axes.whole.map(tick_of);
     let mut mesh = chart.configure_mesh();

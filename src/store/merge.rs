@@ -28,6 +28,11 @@ impl Store {
         Ok(self.get("merged")?.unwrap_or(false))
     }
 
+    /// Where a test is in a merged campaign, whichever merge brought it.
+    pub fn merged_position(&self, origin: &Origin) -> Result<Option<u64>> {
+        Ok(self.rows("SELECT position FROM merged WHERE test = ?", [key(origin)], |row| Ok(row.get(0)?))?.pop())
+    }
+
     /// Call it within [`Store::atomically`]. Memory grows with the one shard, and not with all.
     pub fn take_from(&self, shard: &Store) -> Result<Taken> {
         // The programs' keys fall anywhere in their table.
@@ -59,7 +64,7 @@ impl Store {
 
     /// Gives how many results the shard has, and the testing time of those that are new.
     fn take_results(&self, shard: &Store, taken: &mut Taken) -> Result<(u64, std::time::Duration)> {
-        let mut is_new = self.connection.prepare_cached("INSERT OR IGNORE INTO merged VALUES (?)")?;
+        let mut is_new = self.connection.prepare_cached("INSERT OR IGNORE INTO merged VALUES (?, ?)")?;
         let mut program =
             self.connection.prepare_cached("INSERT INTO programs VALUES (?1 - 1, ?, ?, ?, ?, ?, ?, ?)")?;
         let mut result =
@@ -70,7 +75,7 @@ impl Store {
                      FROM results JOIN programs ON id = program ORDER BY position";
         shard.each_row(query, [], |row| {
             all += 1;
-            if is_new.execute([key(&from_json(row, 1)?)])? == 0 {
+            if is_new.execute((key(&from_json(row, 1)?), position + 1))? == 0 {
                 return Ok(());
             }
             position += 1;

@@ -51,4 +51,4 @@ CREATE TABLE units (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE);
 CREATE TABLE coverage (position INTEGER PRIMARY KEY, calls INTEGER NOT NULL, units TEXT NOT NULL);
 
 -- In a merged campaign: a hash of the name of each test that it has.
-CREATE TABLE merged (test INTEGER PRIMARY KEY);
+CREATE TABLE merged (test INTEGER PRIMARY KEY, position INTEGER NOT NULL);

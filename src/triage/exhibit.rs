@@ -58,7 +58,7 @@ impl Exhibit<'_> {
             log += &format!(
                 "\n== {}{label} ({version}): {}, {}\n",
                 if fails { "FAILS: " } else { "" },
-                seen.reading.word(),
+                seen.reading.upshot(),
                 last.ending
             );
             if fails || seen.trial.run.is_some() {

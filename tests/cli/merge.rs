@@ -71,8 +71,8 @@ fn a_shards_triage_and_its_names_come_along() {
     for part in 0..2 {
         sandbox.firstbug(&run(&format!("part{part}"), &format!("--seeds 1-20 --shard {part}/2"))).exits(1);
     }
+    sandbox.firstbug("merge all part0 part1").exits(0);
     sandbox.firstbug("triage part1 --no-reduce").exits(0);
-    sandbox.firstbug("merge all part0").exits(0);
     sandbox.firstbug("triage all tcc --rename 'pack pragma'").exits(0);
     sandbox.firstbug("merge all part1").exits(0);
     sandbox.shell("cmp all/bugs/*/report.md part1/bugs/*/report.md").exits(0);

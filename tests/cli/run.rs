@@ -160,3 +160,11 @@ fn a_generated_program_keeps_a_failure_that_shows_only_sometimes() {
     sandbox.firstbug(&format!("run out --seeds 1 {SMALL} --cc ./faulty --set csmith.path=./generator")).exits(1);
     assert_eq!(sandbox.status("out")["bugs"][0]["rate"], 0.375);
 }
+
+#[test]
+fn csmith_finds_a_file_that_its_options_name() {
+    let sandbox = Sandbox::new();
+    sandbox.write("my table", "regular_volatile_prob=0\n");
+    sandbox.firstbug("run out --count 2 --cc gcc --csmith-args \"--probability-configuration 'my table'\"").exits(0);
+    assert_eq!(sandbox.status("out")["programs"], 2);
+}

@@ -97,7 +97,7 @@ fn a_known_hang_is_not_waited_for_again() {
     let flags = "--cc ./faulty --compile-only --compile-limit 3s --count 4 -j 1 --no-triage";
     sandbox.firstbug(&format!("run out {flags} {SMALL} {}", triggering(&sandbox))).exits(1);
     let records = records(&sandbox, "out");
-    let words: Vec<&str> = records.iter().map(|record| record.steps[0].1.as_str()).collect();
+    let words: Vec<String> = records.iter().map(|record| record.steps[0].1.to_string()).collect();
     assert_eq!(words, ["compile-hang", "cut-short", "cut-short", "cut-short"]);
     assert!(records[1].steps[0].cpu() < Duration::from_secs(3));
     assert_eq!(sandbox.status("out")["bugs"][0]["programs"], 1);

@@ -1,0 +1,55 @@
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+/// How far one configuration got with one program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Upshot {
+    Compiled,
+    Ran,
+    RunCrash,
+    RunHang,
+    Crash,
+    Refused,
+    Unlinkable,
+    CompileHang,
+    CutShort,
+    Excused,
+    Disturbed,
+}
+
+impl Upshot {
+    pub fn built(self) -> bool {
+        matches!(self, Self::Compiled | Self::Ran | Self::RunCrash | Self::RunHang)
+    }
+}
+
+impl std::fmt::Display for Upshot {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(out)
+    }
+}
+
+/// A configuration's number, its upshot, and the CPU microseconds of the compile, the link and the run. A tuple, as a
+/// campaign stores millions.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Step(pub usize, pub Upshot, pub [u64; 3]);
+
+impl Step {
+    pub fn built(&self) -> bool {
+        self.1.built()
+    }
+
+    pub fn is_endless(&self) -> bool {
+        self.1 == Upshot::RunHang
+    }
+
+    pub fn is_hang(&self) -> bool {
+        self.1 == Upshot::CompileHang
+    }
+
+    pub fn cpu(&self) -> Duration {
+        Duration::from_micros(self.2.iter().sum())
+    }
+}
