@@ -10,6 +10,8 @@ from measure import FIRSTBUG, firstbug, firstbug_json, fresh
 KILLS = 200
 SEEDS = 600
 FLAGS = ["--seeds", f"1-{SEEDS}", "--csmith-args", "--max-funcs 2 --max-block-depth 2", "--cc", "tcc", "-j", "3"]
+# Small batches, as each start generates the batch in hand again.
+FLAGS += ["--set", "batches.largest=8"]
 
 
 def orphans(folder: Path) -> list[str]:
@@ -36,12 +38,15 @@ def outcome(folder: Path, name: str) -> tuple[object, ...]:
 def main() -> None:
     folder, rng, programs = fresh("kills"), random.Random(1), 0
     for kill in range(KILLS):
-        run = subprocess.Popen([FIRSTBUG, "run", "killed", *FLAGS], cwd=folder, stderr=subprocess.DEVNULL)
-        time.sleep(rng.uniform(0, 1.2))
+        run = subprocess.Popen([FIRSTBUG, "run", "killed", *FLAGS], cwd=folder, stderr=subprocess.PIPE)
+        # Its first line follows the probes, which get only some of the kills.
+        if run.stderr and rng.random() < 0.9:
+            run.stderr.readline()
+        time.sleep(rng.uniform(0, 0.4))
         if run.poll() is not None:
             raise SystemExit(f"the campaign ended by itself before kill {kill + 1}: give it more seeds")
         run.kill()
-        run.wait()
+        run.communicate()
         deadline = time.monotonic() + 10
         while left := orphans(folder):
             if time.monotonic() > deadline:

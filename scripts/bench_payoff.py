@@ -95,6 +95,10 @@ def main() -> None:
     for tool, own in figures.items():
         columns = [own[:, 0], own[:, 1], own[:, 1] / ours[:, 1], own[:, 2], ours[:, 2] / own[:, 2]]
         print(f"| {tool} | {' | '.join(map(shown, columns))} |")
+    if DRIVER in times and "payoff" in times:
+        common = (times[DRIVER] < budget).any(axis=0)
+        theirs, own = (resampled(times[tool][:, common], budget, rng)[:, 1] for tool in (DRIVER, "payoff"))
+        print(f"\nOn the {common.sum()} bugs that {DRIVER} found at all, it takes {shown(theirs / own)} times as long.")
     print(f"\nSeconds to each bug, and the runs that found it\n\n| Bug | {' | '.join(tools)} |")
     print("|---" * (len(tools) + 1) + "|")
     for column, bug in enumerate(bugs):

@@ -5,6 +5,7 @@ mod compare;
 mod distil;
 mod examples;
 mod export;
+mod formats;
 mod init;
 mod merge;
 mod order;
