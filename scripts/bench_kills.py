@@ -8,10 +8,10 @@ from pathlib import Path
 from measure import FIRSTBUG, firstbug, firstbug_json, fresh
 
 KILLS = 200
-SEEDS = 600
-FLAGS = ["--seeds", f"1-{SEEDS}", "--csmith-args", "--max-funcs 2 --max-block-depth 2", "--cc", "tcc", "-j", "3"]
 # Small batches, as each start generates the batch in hand again.
-FLAGS += ["--set", "batches.largest=8"]
+BATCH = 4
+FLAGS = ["--seeds", "1-100000", "--cc", "tcc", "-j", "3", "--set", f"batches={{first={BATCH},largest={BATCH}}}"]
+FLAGS += ["--csmith-args", "--max-funcs 2 --max-block-depth 1 --max-array-dim 1"]
 
 
 def orphans(folder: Path) -> list[str]:
@@ -24,8 +24,8 @@ def orphans(folder: Path) -> list[str]:
     return [process.name for process in Path("/proc").glob("[0-9]*") if is_inside(process)]
 
 
-def outcome(folder: Path, name: str) -> tuple[object, ...]:
-    firstbug(folder, "run", name, *FLAGS)
+def outcome(folder: Path, name: str, count: int) -> tuple[object, ...]:
+    firstbug(folder, "run", name, *FLAGS, "--count", str(count))
     firstbug(folder, "export", name, f"{name}.suite")
     tests = [line.split(",")[0] for line in (folder / f"{name}.suite" / "tests.csv").read_text().splitlines()[1:]]
     return (
@@ -42,9 +42,9 @@ def main() -> None:
         # Its first line follows the probes, which get only some of the kills.
         if run.stderr and rng.random() < 0.9:
             run.stderr.readline()
-        time.sleep(rng.uniform(0, 0.4))
+        time.sleep(rng.expovariate(4))
         if run.poll() is not None:
-            raise SystemExit(f"the campaign ended by itself before kill {kill + 1}: give it more seeds")
+            raise SystemExit(f"the campaign ended by itself before kill {kill + 1}")
         run.kill()
         run.communicate()
         deadline = time.monotonic() + 10
@@ -56,8 +56,9 @@ def main() -> None:
             earlier, programs = programs, firstbug_json(folder, "status", "killed")["programs"]
             if programs < earlier:
                 raise SystemExit(f"kill {kill + 1} lost {earlier - programs} results")
-    killed = outcome(folder, "killed")
-    if killed != outcome(folder, "calm"):
+    count = (programs // BATCH + 10) * BATCH
+    killed = outcome(folder, "killed", count)
+    if killed != outcome(folder, "calm", count):
         raise SystemExit(f"the two campaigns in {folder} differ")
     print(f"{KILLS} kills over the first {programs} programs; the same order, bugs and verdicts: {killed[2]}")
 

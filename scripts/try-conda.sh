@@ -6,7 +6,8 @@ cd "$(dirname "$0")/.."
 scripts/install.sh csmith libcsmith-dev gcc libc6-dev clang libclang-rt-14-dev
 cargo build --release --locked
 flags=()
-for entry in gcc_impl_linux-64=7:'*-gcc' gcc_impl_linux-64:'*-gcc' clangdev=3.8:clang clang:clang; do
+# Clang before 5 needs a package that conda-forge does not have.
+for entry in gcc_impl_linux-64=7.3:'*-gcc' gcc_impl_linux-64:'*-gcc' clangdev=5:clang clang:clang; do
   compiler=$(find "$(scripts/conda.sh "${entry%:*}")" -name "${entry#*:}" -print -quit)
   flags+=(--cc "${compiler@Q} -O1" --cc "${compiler@Q} -O3")
 done
