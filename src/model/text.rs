@@ -32,6 +32,7 @@ pub fn spoken(duration: std::time::Duration) -> String {
     match duration.as_secs() {
         0 => format!("{:.3} s", duration.as_secs_f64()),
         1..100 => format!("{:.1} s", duration.as_secs_f64()),
+        seconds @ 360_000.. => format!("{} h", seconds / 3600),
         seconds => humantime::format_duration(std::time::Duration::from_secs(seconds)).to_string(),
     }
 }
