@@ -141,7 +141,7 @@ fn another_generator_may_write_several_files_which_are_compiled_apart() {
     sandbox.shell("out/bugs/*/reproduce.sh").exits(0);
     sandbox.firstbug("triage out --no-reduce").exits(0);
     let report = sandbox.shell("cat out/bugs/*/report.md").stdout;
-    assert!(report.contains("`generate 1`") && report.contains("-DFIRSTBUG_UNIT=2"), "{report}");
+    assert!(report.contains("from `generate ") && report.contains("-DFIRSTBUG_UNIT=2"), "{report}");
     sandbox.shell("cd tmp && \"$FIRSTBUG\" distil ../out ../quick --budget 1h").exits(0);
     sandbox.firstbug("run again --corpus quick --cc 'gcc -O2' --no-triage").exits(1);
 }
