@@ -6,7 +6,6 @@ Collecting the events takes a compile of its own, which counts for neither. Camp
 import json
 import sqlite3
 import statistics
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 from measure import WORK, firstbug, firstbug_json
@@ -22,8 +21,8 @@ def first_sightings(order: str, seed: int, seconds: int) -> dict[str, float]:
     name, count, spent = f"{order}-{seed}", 0, 0.0
     flags = ["--by", order, "--rng-seed", str(seed), "--coverage", "--set", "coverage.every-configuration=true"]
     while spent < seconds:
-        count += max(5, int(count * (seconds / spent - 1))) if count else 20
-        firstbug(FOLDER, "run", name, *flags, "-j", "1", "--no-triage", "--count", str(count))
+        count += max(5, min(2 * count, int(count * (seconds / spent - 1)))) if count else 20
+        firstbug(FOLDER, "run", name, *flags, "--no-triage", "--count", str(count))
         status = firstbug_json(FOLDER, "status", name)
         count, spent = status["programs"], status["cpu_seconds"] - status["cpu_seconds_by_step"]["coverage"]
     with closing(sqlite3.connect(FOLDER / name / "campaign.db")) as store:
@@ -35,10 +34,8 @@ def first_sightings(order: str, seed: int, seconds: int) -> dict[str, float]:
 
 def main() -> None:
     FOLDER.mkdir(parents=True, exist_ok=True)
-    with ThreadPoolExecutor(2) as pool:
-        started = pool.submit(first_sightings, "random", 1, RANDOM_SECONDS)
-        runs = list(pool.map(lambda seed: first_sightings("payoff", seed, PAYOFF_SECONDS), range(PAYOFF_RUNS)))
-    goal = started.result()
+    goal = first_sightings("random", 1, RANDOM_SECONDS)
+    runs = [first_sightings("payoff", seed, PAYOFF_SECONDS) for seed in range(PAYOFF_RUNS)]
     print(f"random has {len(goal)} kinds after {RANDOM_SECONDS} s; it met the last at {max(goal.values()):.0f} s")
     times = [[*sorted(run.values()), *[float("inf")] * len(goal)][len(goal) - 1] for run in runs]
     for run, at in zip(runs, times, strict=True):

@@ -66,7 +66,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=GROUNDS)
     parser.add_argument("--tools", nargs="+", choices=TOOLS, default=[DRIVER, *ORDERS])
-    parser.add_argument("--budget", type=int, default=100, help="CPU seconds for each run")
+    parser.add_argument("--budget", type=int, default=70, help="CPU seconds for each run")
     parser.add_argument("--runs", type=int, default=10)
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
     arguments = parser.parse_args()
@@ -99,6 +99,8 @@ def main() -> None:
         common = (times[DRIVER] < budget).any(axis=0)
         theirs, own = (resampled(times[tool][:, common], budget, rng)[:, 1] for tool in (DRIVER, "payoff"))
         print(f"\nOn the {common.sum()} bugs that {DRIVER} found at all, it takes {shown(theirs / own)} times as long.")
+        as_many = np.sort(times["payoff"], axis=None)[(times[DRIVER] < budget).sum() - 1]
+        print(f"payoff has as many bugs after {as_many:.1f} s as {DRIVER} has at the end.")
     print(f"\nSeconds to each bug, and the runs that found it\n\n| Bug | {' | '.join(tools)} |")
     print("|---" * (len(tools) + 1) + "|")
     for column, bug in enumerate(bugs):
