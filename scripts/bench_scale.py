@@ -13,7 +13,7 @@ from measure import Cost, firstbug, fresh
 
 REAL = 60
 LEVELS = ["-O0", "-O1", "-O2", "-O3", "-Os"]
-# tcc has a bug that about every third program shows.
+# tcc has a bug that many programs show.
 COMPILERS = ["tcc", *(f"{compiler} {level}" for compiler in ("gcc", "clang") for level in LEVELS)]
 RUN = [*(word for compiler in COMPILERS for word in ("--cc", compiler)), "--no-triage", "--rng-seed", "1"]
 RUN += ["--set", "payoff.ration=false"]
