@@ -168,3 +168,10 @@ fn csmith_finds_a_file_that_its_options_name() {
     sandbox.firstbug("run out --count 2 --cc gcc --csmith-args \"--probability-configuration 'my table'\"").exits(0);
     assert_eq!(sandbox.status("out")["programs"], 2);
 }
+
+#[test]
+fn a_part_of_csmiths_header_that_a_compiler_cannot_build_is_no_bug() {
+    let sandbox = Sandbox::new();
+    let clang = format!("clang --target=msp430 -ffreestanding -nostdlibinc -I{}", project("configs/include"));
+    sandbox.firstbug(&format!("run out --cc '{clang}' --compile-only --count 1")).refuses(&["platform_msp430.h"]);
+}
