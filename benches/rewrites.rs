@@ -6,36 +6,33 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use firstbug::execute::{Goal, Subject};
-use firstbug::generate::{self, rewrites};
-use firstbug::model::Origin;
-use firstbug::process::{Crew, scratch, warden};
+use firstbug::compilers::ConfigurationId;
+use firstbug::execute::{Goal, Subject, TrialSettings};
+use firstbug::generate::{self, csmith::rewrites};
+use firstbug::process::{RunnerPool, scratch, supervisor};
 use firstbug::store::Store;
 
 fn main() -> Result<()> {
     let words: Vec<String> = std::env::args().filter(|word| word != "--bench").collect();
-    if words[0] == warden::NAME {
-        warden::serve(Path::new(&words[1]));
+    if words[0] == supervisor::NAME {
+        supervisor::serve(Path::new(&words[1]));
         return Ok(());
     }
     let store = Store::open(words.get(1).context("name a campaign")?.as_ref())?;
     let (setup, mut records) = (store.setup()?, store.records()?);
-    records.retain(|record| record.known.is_some() && record.origin.recipe().and_then(rewrites::as_command).is_some());
+    records.retain(|record| record.known.is_some() && rewrites::as_command(&record.origin.settings).is_some());
     records.truncate(words.get(2).map_or(Ok(usize::MAX), |most| most.parse())?);
-    let mut crew = Crew::start(&scratch::temporary_folder(), std::thread::available_parallelism()?.into())?;
-    let generator = generate::reopen(&setup.config, &setup.identity, crew.lead())?;
-    let toolchain = &setup.toolchain;
-    let differing = crew.map(&records, |runner, record| {
-        let mut recipe = record.origin.recipe().cloned().unwrap_or_default();
-        recipe.settings.retain(|setting| ![rewrites::EXTERNAL, rewrites::OPAQUE].contains(&setting.as_str()));
-        let program = generator.fetch(runner, &Origin::Recipe(recipe.into()))?.map_err(anyhow::Error::msg)?;
-        let subject = Subject { toolchain, program: &program };
-        let seen = subject.observe(
-            runner,
-            &toolchain.reference_for(0),
-            Goal::Run(subject.patient_limit(toolchain.limits.run())),
-        )?;
-        Ok((seen.reading.behaviour() != record.known).then(|| record.origin.name()))
+    let mut runners = RunnerPool::start(&scratch::temporary_folder(), std::thread::available_parallelism()?.into())?;
+    let generator = generate::reopen(&setup.config, &setup.identity, runners.first())?;
+    let (toolchain, settings) = (&store.build()?.toolchain, TrialSettings::of(&setup.config));
+    let differing = runners.map(&records, |runner, record| {
+        let mut origin = record.origin.clone();
+        origin.settings.retain(|name, _| ![rewrites::EXTERNAL, rewrites::OPAQUE].contains(&name.as_str()));
+        let case = generator.fetch(runner, &origin)?.map_err(|why| anyhow::anyhow!("{why}"))?;
+        let subject = Subject { toolchain, case: &case, settings };
+        let goal = Goal::Run(subject.patient_limit(settings.run));
+        let seen = subject.observe(runner, &toolchain.reference_for(ConfigurationId(0)), goal)?;
+        Ok((seen.result.behaviour() != record.known).then_some(origin.name))
     })?;
     let differing: Vec<String> = differing.into_iter().flatten().collect();
     ensure!(differing.is_empty(), "these do something else without their rewrites: {differing:?}");

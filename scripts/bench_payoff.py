@@ -17,7 +17,7 @@ from race import DRIVER, race
 
 GROUNDS = {"tuning": "proving-ground.toml", "held-out": "held-out-ground.toml"}
 ORDERS = {order: f"--by {order}" for order in ("random", "tb-g", "tb-ar", "payoff")}
-LEVERS = ["swarm", "tables", "bandit", "rewrite", "forecast", "ration"]
+LEVERS = ["swarm", "bandit", "rewrite", "forecast", "ration"]
 TOOLS = {
     DRIVER: DRIVER,
     **ORDERS,

@@ -22,15 +22,17 @@ REPEAT = """
 CREATE TEMP TABLE rounds AS
     WITH RECURSIVE counted(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM counted WHERE (n + 1) * {real} < {size})
     SELECT n * {real} AS shift FROM counted;
-INSERT INTO programs SELECT id + shift, origin, bytes, generating, counting, enriching, failure, vector
+INSERT INTO programs SELECT id + shift, origin, bytes, generating, counting, enriching, failure, vector, name
     FROM rounds CROSS JOIN programs WHERE id < {real} AND id + shift < {size};
 INSERT INTO results SELECT position + shift, program + shift, verdict, reason, testing, confirming, steps, known,
-    campaign_wall FROM rounds CROSS JOIN results WHERE position <= {real} AND program + shift < {size};
-INSERT INTO findings SELECT bug, position + shift, signature, failing, shown, tries, campaign_wall, campaign_cpu
-    FROM rounds CROSS JOIN findings WHERE position <= {real} AND position + shift IN (SELECT position FROM results);
+    campaign_wall, build, quote
+    FROM rounds CROSS JOIN results WHERE position <= {real} AND program + shift < {size};
+INSERT INTO findings SELECT bug, position + shift, signature, failing, shown, tries, campaign_wall, campaign_cpu,
+    subtests FROM rounds CROSS JOIN findings WHERE position <= {real} AND position + shift IN (SELECT position FROM results);
 INSERT INTO coverage SELECT position + shift, calls, units
     FROM rounds CROSS JOIN coverage WHERE position <= {real} AND position + shift IN (SELECT position FROM results);
-UPDATE programs SET origin = json_set(origin, '$.recipe.seed', id + 1000000000) WHERE id >= {real};
+UPDATE programs SET origin = json_set(origin, '$.seed', id + 1000000000), name = (id + 1000000000) || substr(name, -9)
+    WHERE id >= {real};
 """
 
 
@@ -80,7 +82,7 @@ def time_merge(folder: Path) -> None:
     shards = [f"shard-{part}" for part in range(1000)]
     for part, shard in enumerate(shards):
         shutil.copytree(folder / first, folder / shard)
-        change(folder / shard, f"UPDATE programs SET origin = json_set(origin, '$.recipe.seed', id * 1000 + {part})")
+        change(folder / shard, f"UPDATE programs SET name = id * 1000 + {part}")
     for count in (100, 1000):
         merged = firstbug(folder, "merge", f"merged-{count}", *shards[:count])
         print(f"merge of {count} shards: {shown(merged)}; {merged.stdout.splitlines()[0]}", flush=True)

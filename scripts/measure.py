@@ -93,6 +93,6 @@ def tree_cpu(pid: int) -> float:
 
 
 def own_processes(pid: int) -> list[Path]:
-    """firstbug and its wardens."""
+    """firstbug and its supervisors."""
     children = [path.read_text().split() for path in Path(f"/proc/{pid}/task").glob("*/children")]
     return [Path(f"/proc/{each}") for each in [str(pid), *(child for some in children for child in some)]]

@@ -2,24 +2,30 @@
 
 #![deny(unsafe_code)]
 
+pub mod bugs;
 pub mod campaign;
+pub mod case;
 pub mod cli;
+pub mod compilers;
 pub mod config;
 pub mod coverage;
+pub mod display;
 pub mod execute;
 pub mod experiments;
+pub mod files;
 pub mod generate;
+pub mod lexer;
 pub mod metrics;
-pub mod model;
 pub mod oracle;
 pub mod orders;
-pub mod payoff;
+pub mod pattern;
 pub mod process;
+pub mod random;
+pub mod reduce;
 pub mod report;
+pub mod schedule;
 pub mod store;
 pub mod suite;
-pub mod toolchain;
-pub mod triage;
 pub mod vectors;
 
 #[cfg(test)]

@@ -3,10 +3,11 @@
 use fearless_simd::{Level, Simd};
 use proptest::test_runner::{Config, RngSeed};
 
+use crate::compilers::Configuration;
 use crate::config::Distance;
-use crate::model::{Sizes, Suite};
+use crate::config::Sizes;
+use crate::suite::Suite;
 use crate::suite::{self, Needs};
-use crate::toolchain::Configuration;
 
 pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }

@@ -5,17 +5,18 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use walkdir::WalkDir;
 
 use super::start::differences;
+use crate::bugs::{Bucket, Diagnosis, Stage, buckets};
 use crate::config::CAMPAIGN_LOCK;
-use crate::store::{Folder, Setup, Store, Taken};
-use crate::triage::{Brief, Diagnosis, EXAMPLES_OF_A_BUG, INCONCLUSIVE_EXAMPLES, buckets, examples, keep_example};
+use crate::files::copy_folder;
+use crate::store::{EXAMPLES_OF_A_BUG, Examples, Folder, Setup, Store, Taken};
 
-/// Gives how many results were new. `tell` hears of each shard that is passed over, and `progress` of each that is done.
-pub fn merge(path: &Path, shards: &[PathBuf], tell: &dyn Fn(&str), progress: &dyn Fn()) -> Result<u64> {
-    let folder = Folder::claim(path, None)?;
-    let earlier = Store::exists(path).then(|| Store::open(path)).transpose()?;
+/// Gives the merged campaign, and how many results were new. `tell` hears of each shard that is passed over, and
+/// `progress` of each that is done.
+pub fn merge(folder: &Folder, shards: &[PathBuf], tell: &dyn Fn(&str), progress: &dyn Fn()) -> Result<(Store, u64)> {
+    let path = folder.path();
+    let earlier = Store::exists(path).then(|| Store::open_claimed(folder)).transpose()?;
     ensure!(
         earlier.as_ref().map_or(Ok(true), Store::is_merged)?,
         "{} holds a campaign of its own: merge into a new folder, and name this one among the shards",
@@ -29,7 +30,7 @@ pub fn merge(path: &Path, shards: &[PathBuf], tell: &dyn Fn(&str), progress: &dy
             tell(&format!("{} has not started yet, and is left out.", shard.display()));
             continue;
         }
-        let setup = Store::open(shard)?.setup()?;
+        let setup = Store::open_untouched(shard)?.setup()?;
         let (other, expected) = first.get_or_insert_with(|| (shard, setup.clone()));
         let changes = differences(&shared(expected), &shared(&setup), |one, other| format!("{one} against {other}"));
         ensure!(
@@ -40,24 +41,26 @@ pub fn merge(path: &Path, shards: &[PathBuf], tell: &dyn Fn(&str), progress: &dy
         );
         started.push(shard);
     }
-    let Some((_, mut setup)) = first else { bail!("no shard has started yet: merge once one has") };
-    (setup.config.shard, setup.config.junit) = (None, None);
-    let store = earlier.map_or_else(|| Store::create(&folder, &setup, true), Ok)?;
+    let Some((first, mut setup)) = first else { bail!("no shard has started yet: merge once one has") };
+    (setup.config.shard, setup.config.junit, setup.size) = (None, None, None);
+    let create = || Store::create(folder, &setup, &Store::open_untouched(first)?.build()?.toolchain, true);
+    let store = earlier.map_or_else(create, Ok)?;
     remove_strays(&store)?;
-    store.atomically(|| {
+    let added = store.atomically(|| {
         let mut added = 0;
         for path in started {
             let take = || {
-                let shard = Store::open(path)?;
+                let shard = Store::open_untouched(path)?;
                 let taken = store.take_from(&shard)?;
                 take_files(&store, &shard, &taken)?;
-                anyhow::Ok(taken.positions.len() as u64)
+                anyhow::Ok(taken.added)
             };
             added += take().with_context(|| format!("cannot merge {}; nothing was merged", path.display()))?;
             progress();
         }
         Ok(added)
-    })
+    })?;
+    Ok((store, added))
 }
 
 /// What must be the same. Which programs a shard had, and in what order, need not be.
@@ -74,57 +77,51 @@ fn shared(setup: &Setup) -> BTreeMap<String, String> {
 fn remove_strays(store: &Store) -> Result<()> {
     let placed = store.placed()?;
     let bugs = fs::read_dir(store.folder().join("bugs")).into_iter().flatten().flatten();
-    for folder in bugs.map(|bug| bug.path().join("examples")).chain([store.folder().join("inconclusive")]) {
-        for (_, file) in examples(&folder).into_iter().filter(|(position, _)| *position > placed) {
-            fs::remove_file(file)?;
-        }
+    for examples in bugs.map(|bug| Examples::of_bug(&bug.path())).chain([store.inconclusive()]) {
+        examples
+            .positions()
+            .into_iter()
+            .filter(|position| *position > placed)
+            .try_for_each(|stray| examples.remove(stray))?;
     }
     Ok(())
 }
 
 fn take_files(store: &Store, shard: &Store, taken: &Taken) -> Result<()> {
-    let take_examples = |from: &Path, to: &Path, most: usize| -> Result<()> {
-        let room = most.saturating_sub(examples(to).len());
-        let new = examples(from).into_iter().filter_map(|(position, file)| Some((taken.position(position)?, file)));
-        new.take(room).try_for_each(|(position, file)| keep_example(to, position, &fs::read(file)?, most))
-    };
-    take_examples(&shard.folder().join("inconclusive"), &store.folder().join("inconclusive"), INCONCLUSIVE_EXAMPLES)?;
-    for (theirs, ours) in &taken.bugs {
-        let (from, to) = (shard.bug_folder(theirs), store.bug_folder(ours));
-        let is_first = examples(&to.join("examples")).is_empty();
-        let is_done = store.diagnosis::<Diagnosis>(ours)?.is_some_and(|own| own.is_written_up || own.is_pinned);
-        if is_first || (!is_done && shard.diagnosis::<Diagnosis>(theirs)?.is_some_and(|other| other.is_written_up)) {
-            copy_all_but_examples(&from, &to)?;
-            take_triage(store, ours, buckets::brief(shard, theirs)?)?;
+    for (theirs, ours) in taken.doubts.iter().filter(|(theirs, _)| shard.inconclusive().has(*theirs)) {
+        shard.inconclusive().copy(*theirs, &store.inconclusive(), *ours)?;
+    }
+    for (theirs, (ours, is_first)) in &taken.bugs {
+        let (theirs, own) = (buckets::bucket(shard, theirs)?, store.diagnosis::<Diagnosis>(ours)?.unwrap_or_default());
+        let (from, to) = (theirs.examples(), store.examples(ours));
+        let is_done = own.report_command().is_some() || own.is_pinned;
+        let takes_triage = *is_first || (!is_done && theirs.diagnosis.report_command().is_some());
+        let mut room = EXAMPLES_OF_A_BUG.saturating_sub(to.positions().len());
+        for member in &theirs.members {
+            let Some(here) = taken.position(member.position) else { continue };
+            let is_needed = takes_triage && theirs.diagnosis.position() == Some(member.position);
+            if is_needed || (room > 0 && !to.has(here)) {
+                from.copy(member.position, &to, here)?;
+                room = room.saturating_sub(1);
+            }
         }
-        take_examples(&from.join("examples"), &to.join("examples"), EXAMPLES_OF_A_BUG)?;
+        if takes_triage {
+            copy_folder(&theirs.folder, &store.bug_folder(ours), &["examples", "examples-files"])?;
+            store.set_diagnosis(ours, &renumbered(theirs, taken))?;
+        }
     }
     Ok(())
 }
 
-fn take_triage(store: &Store, bug: &str, theirs: Brief) -> Result<()> {
-    let (mut position, mut alike) = (None, Vec::new());
-    for member in &theirs.members {
-        let Some(here) = store.merged_position(&member.origin)? else { continue };
-        if theirs.diagnosis.position == Some(member.position) {
-            position = Some(here);
-            keep_example(
-                &store.bug_folder(bug).join("examples"),
-                here,
-                &fs::read(theirs.example(member))?,
-                usize::MAX,
-            )?;
-        }
-        alike.extend(theirs.diagnosis.alike.contains(&member.position).then_some(here));
+/// The shard's diagnosis, with the positions that its programs have here.
+fn renumbered(theirs: Bucket, taken: &Taken) -> Diagnosis {
+    let mut diagnosis = theirs.diagnosis;
+    let renumber =
+        |positions: &mut Vec<u64>| *positions = positions.iter().filter_map(|old| taken.position(*old)).collect();
+    renumber(&mut diagnosis.alike);
+    match &mut diagnosis.stage {
+        Stage::Unconfirmed { tried } => renumber(tried),
+        Stage::Confirmed(confirmed) => confirmed.position = taken.position(confirmed.position).unwrap_or_default(),
     }
-    store.set_diagnosis(bug, &Diagnosis { position, alike, ..theirs.diagnosis })
-}
-
-fn copy_all_but_examples(from: &Path, to: &Path) -> Result<()> {
-    for entry in WalkDir::new(from).into_iter().filter_entry(|entry| entry.file_name() != "examples") {
-        let entry = entry?;
-        let place = to.join(entry.path().strip_prefix(from)?);
-        if entry.file_type().is_dir() { fs::create_dir_all(place)? } else { fs::copy(entry.path(), place).map(drop)? }
-    }
-    Ok(())
+    diagnosis
 }

@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::worker::Campaign;
-use crate::model::{counted, printable, spoken};
+use super::shared::Campaign;
+use crate::display::{counted, printable, spoken};
 use crate::store::{Queued, Status};
 
 const FIRST_PLAIN_PAUSE: Duration = Duration::from_secs(2);
@@ -38,7 +38,7 @@ impl Display {
             goal,
             bugs: earlier.bugs.len(),
         };
-        let configurations = counted(campaign.setup.toolchain.configurations.len(), "configuration");
+        let configurations = counted(campaign.build.toolchain.configurations.len(), "configuration");
         let resuming = if earlier.programs > 0 {
             format!(", resuming after {}", counted(earlier.programs as usize, "program"))
         } else {
@@ -66,7 +66,7 @@ impl Display {
         self.say(&format!(
             "New bug at position {} ({}): {title} -> {}",
             queued.position,
-            queued.origin.name(),
+            queued.origin.name,
             folder.display()
         ));
     }

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use super::worker::Task;
+use super::task::Task;
 use crate::config::Batches;
 use crate::store::{Generated, Queued};
 
@@ -104,7 +104,7 @@ impl Queue {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::Origin;
+    use crate::case::Origin;
 
     /// Drives the queue with `workers` that finish last in, first out. Gives the batches' sizes and the programs run.
     fn drive(mut queue: Queue, workers: usize) -> (Vec<usize>, usize) {
@@ -120,7 +120,7 @@ mod tests {
                 Some(Task::Test(_)) => tested += 1,
                 Some(Task::Generate(id)) => queue.generated(Generated {
                     id,
-                    origin: Origin::Seed(0),
+                    origin: Origin::default(),
                     bytes: 0,
                     generating: Default::default(),
                     vectorising: Default::default(),

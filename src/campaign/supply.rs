@@ -4,14 +4,17 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use super::steering::Steering;
-use super::worker::{Campaign, Done};
+use super::scheduling::Scheduling;
+use super::shared::Campaign;
+use super::task::Done;
+use crate::case::{Origin, TestCase};
 use crate::config::Features;
 use crate::generate::Fetched;
-use crate::model::{self, Matrix, Origin, Program, Suite, Vectors};
-use crate::payoff::CANDIDATES;
 use crate::process::{OutOfTime, Runner, thread_cpu};
+use crate::random;
+use crate::schedule::CANDIDATES;
 use crate::store::Generated;
+use crate::suite::{Matrix, Suite, Vectors};
 use crate::{orders, vectors};
 
 impl Campaign {
@@ -20,11 +23,11 @@ impl Campaign {
     }
 
     pub(super) fn generate(&self, runner: &mut Runner, id: u64) -> Result<Generated> {
-        let (generated, text) = match &self.steering {
-            Some(steering) => self.best_candidate(runner, steering, id)?,
+        let (generated, text) = match &self.scheduling {
+            Some(scheduling) => self.best_candidate(runner, scheduling, id)?,
             None => self.candidate(runner, id, self.generator.origin(id))?,
         };
-        if self.generator.is_costly() && generated.failure.is_none() {
+        if self.generator.properties().is_costly && generated.failure.is_none() {
             std::fs::write(self.pooled(id), text)
                 .with_context(|| format!("cannot write to {}", self.pool.display()))?;
         }
@@ -32,10 +35,10 @@ impl Campaign {
     }
 
     /// The first that is worth testing, with the time of those before it.
-    fn best_candidate(&self, runner: &mut Runner, steering: &Steering, id: u64) -> Result<(Generated, Vec<u8>)> {
+    fn best_candidate(&self, runner: &mut Runner, scheduling: &Scheduling, id: u64) -> Result<(Generated, Vec<u8>)> {
         let (before, mut index) = (runner.spent(), id * CANDIDATES);
         loop {
-            let (origin, patience) = steering.draw(&self.generator.origin(index));
+            let (origin, patience) = scheduling.draw(self.generator.origin(index));
             index += 1;
             let is_last = index.is_multiple_of(CANDIDATES);
             runner.stop_at(patience.filter(|_| !is_last).map(|patience| runner.spent() + patience));
@@ -45,31 +48,31 @@ impl Campaign {
                 Err(error) if error.is::<OutOfTime>() => continue,
                 candidate => candidate?,
             };
-            if is_last || (generated.failure.is_none() && steering.is_worth_testing(&generated.vector)) {
-                return Ok((Generated { generating: runner.spent() - before, ..generated }, text));
+            if is_last || (generated.failure.is_none() && scheduling.is_worth_testing(&generated.vector)) {
+                let generating = (runner.spent() - before).saturating_sub(generated.vectorising.iter().sum());
+                return Ok((Generated { generating, ..generated }, text));
             }
-            steering.drop_candidate(&generated.origin, generated.generating);
+            scheduling.drop_candidate(&generated.origin, generated.generating);
         }
     }
 
     fn candidate(&self, runner: &mut Runner, id: u64, origin: Origin) -> Result<(Generated, Vec<u8>)> {
         let before = runner.spent();
         let (text, failure) = match self.generator.fetch(runner, &origin)? {
-            Ok(program) => (program.text, None),
+            Ok(case) => (case.source, None),
             Err(failure) => (Vec::new(), Some(failure)),
         };
-        let start = thread_cpu();
+        let (generating, start) = (runner.spent() - before, thread_cpu());
         let mut vector = vectors::vectorise(&text, Features::Plain);
         let counted = thread_cpu();
         vector.extend(vectors::enrich(&text, self.features));
-        let vectorising = [counted - start, thread_cpu() - counted];
-        let (generating, bytes) = (runner.spent() - before, text.len() as u64);
+        let (vectorising, bytes) = ([counted - start, thread_cpu() - counted], text.len() as u64);
         Ok((Generated { id, origin, bytes, generating, vectorising, failure, vector }, text))
     }
 
-    pub(super) fn program(&self, runner: &mut Runner, id: u64, origin: &Origin) -> Result<Fetched> {
+    pub(super) fn case(&self, runner: &mut Runner, id: u64, origin: &Origin) -> Result<Fetched> {
         match std::fs::read(self.pooled(id)) {
-            Ok(text) => Ok(Ok(Program { text, ..Program::default() })),
+            Ok(text) => Ok(Ok(TestCase::new(origin.clone(), text))),
             Err(_) => self.generator.fetch(runner, origin),
         }
     }
@@ -82,17 +85,17 @@ impl Campaign {
         let mut suite = Suite::default();
         let mut values = Matrix::new(self.setup.columns.len());
         for program in &programs {
-            suite.tests.insert(&program.origin.name());
+            suite.tests.insert(&program.origin.name);
             values.push(program.vector.iter().map(|count| *count as f32));
             if self.order.needs.texts {
-                suite.texts.push(self.program(runner, program.id, &program.origin)?.unwrap_or_default().text);
+                suite.texts.push(self.case(runner, program.id, &program.origin)?.unwrap_or_default().source);
             }
         }
         suite.vectors = Vectors { columns: self.setup.columns.clone(), values };
         let config = &self.setup.config;
         // One thread, as the other cores are compiling.
         let (order, ordering) = rayon::ThreadPoolBuilder::new().num_threads(1).build()?.install(|| {
-            let rng = model::rng(config.rng_seed.unwrap_or_default(), first);
+            let rng = random::rng(config.rng_seed.unwrap_or_default(), first);
             (self.order.apply(&mut orders::Task::new(&suite, &config.order, rng)), thread_cpu())
         });
         let in_order = order?.into_iter().map(|index| &programs[index]).chain(&failed);

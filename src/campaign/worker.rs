@@ -1,128 +1,126 @@
-//! The tasks of a campaign, each done on one core with no access to the store.
+//! A worker: one thread that does one task at a time, with no access to the store.
 
-use std::collections::HashSet;
-use std::path::PathBuf;
-use std::sync::{PoisonError, RwLock};
+use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
+use tokio::sync::mpsc::UnboundedSender;
 
-use super::steering::Steering;
-use crate::config::Features;
-use crate::coverage::{self, Covered};
-use crate::execute::{Examination, Shortcut, Subject, examine};
-use crate::generate::{Generator, includes_csmith_header};
-use crate::model::{Program, Ration, Signature};
-use crate::orders::Order;
-use crate::process::{Cancelled, Crew};
-use crate::store::{Generated, Queued, Setup};
-use crate::triage::{Brief, Triage};
+use super::shared::Campaign;
+use super::task::{Done, TRIAGE_OVERRUN, Task, TestRecord};
+use crate::bugs::{Bucket, Triage};
+use crate::coverage;
+use crate::execute::{ConfigurationChoice, Examination, Subject, examine};
+use crate::oracle::Signature;
+use crate::process::{Cancelled, Canceller, RunnerPool};
+use crate::store::Queued;
 
-/// What all workers share.
-pub struct Campaign {
-    pub setup: Setup,
-    pub generator: Box<dyn Generator>,
-    pub order: &'static Order,
-    pub shortcut: Shortcut,
-    /// Set if `payoff` chooses the programs, and not only their order.
-    pub steering: Option<Steering>,
-    pub features: Features,
-    /// Holds the texts of generated programs until they have run.
-    pub pool: PathBuf,
-    /// For files that are renamed into the campaign's folder.
-    pub drafts: PathBuf,
-    pub confirmed: RwLock<HashSet<Signature>>,
+pub struct Report {
+    pub worker: usize,
+    pub done: Result<Done>,
+    /// The CPU time of the task's jobs and their supervisor.
+    pub spent_outside: Duration,
 }
 
-pub enum Task {
-    Generate(u64),
-    Order(Vec<Generated>),
-    Test(Queued),
-    /// With the CPU time that it may take.
-    Triage(Box<Brief>, Duration),
+pub struct Worker {
+    pub tasks: mpsc::Sender<Task>,
+    pub canceller: Arc<Canceller>,
+    pub is_busy: bool,
+    /// The position that it is testing.
+    pub testing: Option<u64>,
 }
 
-pub enum Done {
-    Generated(Generated),
-    Ordered {
-        batch: Vec<Queued>,
-        ordering: Duration,
-    },
-    Tested(Box<TestRecord>),
-    /// With the CPU time that it took.
-    Triaged(Box<Brief>, Duration),
-}
-
-pub struct TestRecord {
-    pub queued: Queued,
-    pub program: Program,
-    pub ration: Ration,
-    pub examination: Examination,
-    /// Spent making the text again, after a restart.
-    pub regenerating: Duration,
-    /// With the CPU time that collecting it took.
-    pub coverage: Option<(Covered, Duration)>,
+impl Worker {
+    pub fn spawn(
+        worker: usize,
+        mut runners: RunnerPool,
+        campaign: Arc<Campaign>,
+        reports: UnboundedSender<Report>,
+    ) -> Self {
+        let (tasks, inbox) = mpsc::channel();
+        let canceller = runners.first().canceller();
+        std::thread::spawn(move || {
+            for task in inbox {
+                let before = runners.spent_outside();
+                let done =
+                    std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| campaign.perform(&mut runners, task)));
+                let done = done.unwrap_or_else(|_| Err(anyhow!("a worker panicked")));
+                let _ = reports.send(Report { worker, done, spent_outside: runners.spent_outside() - before });
+            }
+            // The channel closes only once every helper process has ended.
+            drop(runners);
+            drop(reports);
+        });
+        Self { tasks, canceller, is_busy: false, testing: None }
+    }
 }
 
 impl Campaign {
-    pub fn perform(&self, crew: &mut Crew, task: Task) -> Result<Done> {
+    fn perform(&self, runners: &mut RunnerPool, task: Task) -> Result<Done> {
         match task {
-            Task::Generate(id) => self.generate(crew.lead(), id).map(Done::Generated),
-            Task::Order(batch) => self.order(crew.lead(), batch),
-            Task::Test(queued) => self.test(crew, queued).map(Box::new).map(Done::Tested),
-            Task::Triage(mut brief, allowance) => {
-                let (before, triage) = (
-                    crew.spent(),
-                    Triage {
-                        setup: &self.setup,
-                        settings: &self.setup.config.triage,
-                        scratch: &self.drafts,
-                        overrun: Some(super::sideline::OVERRUN),
-                    },
-                );
-                // A bug that cannot be triaged must not end the night's campaign.
-                if let Err(error) = triage.diagnose(crew, &mut brief, allowance) {
-                    ensure!(!error.is::<Cancelled>(), Cancelled);
-                    brief.diagnosis.notes = vec![format!("triage failed: {error:#}")];
-                    brief.diagnosis.spent = brief.diagnosis.spent.max(triage.settings.time_limit);
-                }
-                Ok(Done::Triaged(brief, crew.spent() - before))
-            }
+            Task::Generate(id) => self.generate(runners.first(), id).map(Done::Generated),
+            Task::Order(batch) => self.order(runners.first(), batch),
+            Task::Test(queued) => self.test(runners, queued).map(Box::new).map(Done::Tested),
+            Task::Triage(bucket, allowance) => self.triage(runners, bucket, allowance),
         }
     }
 
-    fn examine(&self, crew: &mut Crew, subject: Subject<'_>, ration: &Ration) -> Result<Examination> {
-        let program = subject.program;
-        let is_confirmed =
-            |signature: &Signature| self.confirmed.read().unwrap_or_else(PoisonError::into_inner).contains(signature);
-        // A distilled program has had this first look before, and was timed with it. Any other of the user's has not.
-        let is_generated = self.setup.config.corpus.is_none()
-            || (program.known.is_some() && program.include.is_empty() && includes_csmith_header(program));
-        if is_generated {
-            self.shortcut.examine(crew, subject, ration, &is_confirmed)
-        } else {
-            examine(crew, subject, &is_confirmed)
+    fn triage(&self, runners: &mut RunnerPool, mut bucket: Box<Bucket>, allowance: Duration) -> Result<Done> {
+        let (before, settings) = (runners.spent(), &self.setup.config.triage);
+        let triage = Triage {
+            setup: &self.setup,
+            build: &self.build,
+            settings,
+            scratch: &self.drafts,
+            overrun: Some(TRIAGE_OVERRUN),
+        };
+        // A bug that cannot be triaged must not end the night's campaign.
+        if let Err(error) = triage.diagnose(runners, &mut bucket, allowance) {
+            ensure!(!error.is::<Cancelled>(), Cancelled);
+            bucket.diagnosis.notes = vec![format!("triage failed: {error:#}")];
+            bucket.diagnosis.spent = bucket.diagnosis.spent.max(settings.time_limit);
         }
+        Ok(Done::Triaged(bucket, runners.spent() - before))
     }
 
-    fn test(&self, crew: &mut Crew, queued: Queued) -> Result<TestRecord> {
-        let before = crew.spent();
+    fn examine(
+        &self,
+        runners: &mut RunnerPool,
+        subject: Subject<'_>,
+        choice: &ConfigurationChoice,
+    ) -> Result<Examination> {
+        let is_confirmed = |signature: &Signature| self.is_confirmed(signature);
+        if !self.generator.allows_fast_path(subject.case) {
+            return examine(runners, subject, &is_confirmed);
+        }
+        self.fast_path.examine(
+            runners,
+            subject,
+            self.simplifier.simplified(subject.case).as_ref(),
+            choice,
+            &is_confirmed,
+        )
+    }
+
+    fn test(&self, runners: &mut RunnerPool, queued: Queued) -> Result<TestRecord> {
+        let before = runners.spent();
         let fetched = match &queued.failure {
             Some(failure) => Err(failure.clone()),
-            None => self.program(crew.lead(), queued.id, &queued.origin)?,
+            None => self.case(runners.first(), queued.id, &queued.origin)?,
         };
-        let regenerating = crew.spent() - before;
+        let regenerating = runners.spent() - before;
         let _ = std::fs::remove_file(self.pooled(queued.id));
-        let toolchain = &*self.setup.toolchain.for_program(&queued.origin);
-        let ration = self.steering.as_ref().map(|steering| steering.ration(&queued.vector)).unwrap_or_default();
-        let examination = match &fetched {
-            Ok(program) => self.examine(crew, Subject { toolchain, program }, &ration)?,
-            Err(failure) => Examination::of_nothing(failure),
+        let choice = self.scheduling.as_ref().map(|scheduling| scheduling.choose(&queued.vector)).unwrap_or_default();
+        let (case, failure) = fetched.map_or_else(|failure| (Default::default(), Some(failure)), |case| (case, None));
+        let toolchain = &self.build.toolchain.with_drawn(&queued.origin.flags);
+        let subject = Subject { toolchain, case: &case, settings: self.settings };
+        let examination = match failure {
+            Some(failure) => Examination::of_nothing(failure),
+            None => self.examine(runners, subject, &choice)?,
         };
-        let (program, settings, before) = (fetched.unwrap_or_default(), &self.setup.config.coverage, crew.spent());
-        let subject = Subject { toolchain, program: &program };
-        let collect = || coverage::collect(crew.lead(), subject, &examination.steps(), settings.every_configuration);
-        let coverage = settings.collect.then(collect).transpose()?.map(|covered| (covered, crew.spent() - before));
-        Ok(TestRecord { queued, program, ration, examination, regenerating, coverage })
+        let (settings, before) = (&self.setup.config.coverage, runners.spent());
+        let collect = || coverage::collect(runners.first(), subject, &examination.steps, settings.every_configuration);
+        let coverage = settings.collect.then(collect).transpose()?.map(|covered| (covered, runners.spent() - before));
+        Ok(TestRecord { queued, choice, examination, regenerating, coverage })
     }
 }

@@ -7,8 +7,9 @@ use super::source::{Source, ensure_features};
 use super::{print, tell};
 use crate::config::{Config, Distance, Features};
 use crate::experiments::{self, Experiment, Plan, Replayer, Variant};
-use crate::model::Budget;
+use crate::files::OutputFolder;
 use crate::orders::{self, ORDERS};
+use crate::suite::Budget;
 use crate::suite::Needs;
 
 #[derive(clap::Args)]
@@ -34,6 +35,7 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<()> {
     let config = arguments.replay.settings.load(|config| arguments.replay.order.apply(config))?;
     use_cores(&config)?;
+    let out = OutputFolder::open(&arguments.out, "compare", &["summary.md", crate::report::PAGE])?;
     let source = Source { path: &arguments.source, config: &config, coverage: &arguments.replay.coverage };
     let mut plan = match &arguments.plan {
         Some(path) => Plan::from_file(path)?,
@@ -61,7 +63,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let announce = |name: &str| bar.set_message(format!("Replaying {name}"));
     let mut replayer = Replayer::new(&suite, config.rng_seed.unwrap_or_default(), &announce);
     replayer.no_texts = no_texts;
-    let summary = experiments::carry_out(&plan, &config.order, &replayer, &arguments.out);
+    let summary = out.write(|drafts| experiments::carry_out(&plan, &config.order, &replayer, drafts));
     bar.finish_and_clear();
     print(summary?)?;
     tell(&format!("The tables and plots are in {}, and all on its {}.", arguments.out.display(), crate::report::PAGE));

@@ -5,10 +5,13 @@ use anyhow::{Result, ensure};
 use super::flags::{ReplayFlags, use_cores};
 use super::source::Source;
 use super::{print, progress_bar, tell};
-use crate::campaign::{Distillery, earlier_files};
+use crate::campaign::Distiller;
 use crate::config::Compiler;
-use crate::model::{Budget, counted, spoken};
+use crate::display::{counted, spoken};
+use crate::files::OutputFolder;
+use crate::generate::{CHECKSUMS, c_files};
 use crate::store::{Folder, Store};
+use crate::suite::Budget;
 use crate::suite::Needs;
 use crate::{coverage, orders};
 
@@ -41,13 +44,14 @@ pub fn run(arguments: Arguments) -> Result<()> {
     })?;
     use_cores(&config)?;
     let mut needs = orders::chosen(&config.order)?.needs.and(Needs::OUTCOMES);
-    earlier_files(&arguments.out)?;
-    let store = Store::open(&arguments.dir)?;
-    let setup = store.setup()?;
-    let folder = Folder::claim(&arguments.dir, setup.config.scratch.as_deref())?;
-    let mut distillery = Distillery::open(&folder, &store, config.jobs())?;
+    // A stray program would become part of the corpus.
+    let present = if arguments.out.is_dir() { c_files(&arguments.out)? } else { Vec::new() };
+    let out = OutputFolder::open(&arguments.out, "distil", &[present, vec![CHECKSUMS.into()]].concat())?;
+    let folder = Folder::claim(&arguments.dir, Store::open(&arguments.dir)?.setup()?.config.scratch.as_deref())?;
+    let store = Store::open_claimed(&folder)?;
+    let mut distiller = Distiller::open(&folder, &store, config.jobs())?;
     if needs.coverage && arguments.replay.coverage.lcov.is_none() {
-        if coverage::sources(&setup.toolchain).is_empty() {
+        if coverage::sources(&store.build()?.toolchain).is_empty() {
             tell(
                 "None of the campaign's configurations optimises and reports it, so only the bugs and the times guide the choice.",
             );
@@ -55,20 +59,20 @@ pub fn run(arguments: Arguments) -> Result<()> {
         } else if let missing @ 1.. = store.without_coverage()?.len() {
             tell(&format!("Collecting the coverage of {}.", counted(missing, "program")));
             let bar = progress_bar("Collecting", missing);
-            distillery.collect_missing_coverage(&|done, _| bar.set_position(done as u64))?;
+            distiller.collect_missing_coverage(&|done, _| bar.set_position(done as u64))?;
         }
     }
     let mut suite =
         Source { path: &arguments.dir, config: &config, coverage: &arguments.replay.coverage }.load(needs)?;
-    suite.seconds = distillery.costs(&config)?;
-    let chosen = distillery.choose(&suite, arguments.budget, &config)?;
+    suite.seconds = distiller.costs(&config)?;
+    let chosen = distiller.choose(&suite, arguments.budget, &config)?;
     ensure!(
         !chosen.tests.is_empty(),
         "no program fits the budget of {}: {}",
         spoken(chosen.budget),
         chosen.notes.last().map_or("the campaign has none that passed or failed", String::as_str)
     );
-    distillery.write(&chosen.tests, &arguments.out)?;
+    distiller.write(&chosen.tests, out)?;
 
     let (bugs, (covered, units)) = (suite.faults.names.len(), chosen.units);
     let mut text = format!(

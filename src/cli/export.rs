@@ -1,9 +1,10 @@
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use super::tell;
-use crate::model::counted;
+use crate::display::counted;
+use crate::files::OutputFolder;
 use crate::store::Store;
 use crate::suite::{self, Needs};
 
@@ -16,14 +17,9 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let suite =
-        Store::open(&arguments.dir)?.suite(Needs { texts: false, vectors: true, coverage: true, ..Needs::OUTCOMES })?;
-    ensure!(
-        !suite.coverage.names.is_empty() || !arguments.suite.join("coverage.csv").exists(),
-        "{} holds the coverage.csv of another suite: remove it, or name a new folder",
-        arguments.suite.display()
-    );
-    suite::write(&suite, &arguments.suite)?;
+    let (store, out) = (Store::open(&arguments.dir)?, OutputFolder::open(&arguments.suite, "export", &suite::FILES)?);
+    let suite = store.suite(Needs { texts: false, vectors: true, coverage: true, ..Needs::OUTCOMES })?;
+    out.write(|drafts| suite::write(&suite, drafts))?;
     let (tests, faults) = (counted(suite.len(), "test"), counted(suite.faults.names.len(), "fault"));
     tell(&format!("Wrote {tests} and {faults} to {}.", arguments.suite.display()));
     Ok(())

@@ -155,3 +155,18 @@ pub struct ReplayFlags {
     #[command(flatten)]
     pub settings: SettingFlags,
 }
+
+/// For the commands that show a campaign's bugs without running it.
+#[derive(Args)]
+pub struct ViewFlags {
+    #[command(flatten)]
+    known: KnownBugsFlag,
+    #[command(flatten)]
+    settings: SettingFlags,
+}
+
+impl ViewFlags {
+    pub fn load(&self) -> Result<Config> {
+        self.settings.load(|config| self.known.apply(config))
+    }
+}

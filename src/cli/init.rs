@@ -3,8 +3,8 @@ use std::io::Write;
 use anyhow::{Context, Result, ensure};
 
 use super::tell;
+use crate::compilers::discover;
 use crate::config::{DEFAULT_FILE, DEFAULT_LEVELS};
-use crate::toolchain::discover;
 
 const TEMPLATE: &str = include_str!("../config/template.toml");
 

@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::CommandFactory;
 
 use super::{Cli, print};
+use crate::files::{ensure_replaceable, replace};
 
 #[derive(clap::Args)]
 pub struct ManArguments {
@@ -21,8 +22,14 @@ pub struct CompletionArguments {
 
 pub fn man(arguments: ManArguments) -> Result<()> {
     if let Some(folder) = arguments.out {
-        let written = std::fs::create_dir_all(&folder).and_then(|()| clap_mangen::generate_to(Cli::command(), &folder));
-        return written.with_context(|| format!("cannot write to {}", folder.display()));
+        let drafts = tempfile::tempdir()?;
+        clap_mangen::generate_to(Cli::command(), &drafts)?;
+        for page in std::fs::read_dir(&drafts)? {
+            let (draft, path) = page.map(|page| (page.path(), folder.join(page.file_name())))?;
+            ensure_replaceable(&path, ".TH firstbug")?;
+            replace(&path, &std::fs::read(draft)?, None)?;
+        }
+        return Ok(());
     }
     let mut page = Vec::new();
     clap_mangen::Man::new(Cli::command()).render(&mut page)?;

@@ -25,8 +25,8 @@ use anyhow::Result;
 use clap::{Parser, Subcommand};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::process::{interrupt, warden};
-use crate::triage::outside;
+use crate::process::{interrupt, supervisor};
+use crate::reduce::cvise;
 
 /// Runs compiler-fuzzing campaigns: Csmith programs, the most promising first, through GCC and Clang.
 ///
@@ -107,15 +107,15 @@ impl Command {
 pub fn main() -> ExitCode {
     let words: Vec<_> = std::env::args_os().collect();
     if let [name, scratch] = &words[..]
-        && name == warden::NAME
+        && name == supervisor::NAME
     {
-        warden::serve(Path::new(scratch));
+        supervisor::serve(Path::new(scratch));
         return ExitCode::SUCCESS;
     }
     if let [_, name, socket] = &words[..]
-        && name == outside::ASK_COMMAND
+        && name == cvise::ASK_COMMAND
     {
-        return ExitCode::from(u8::from(!outside::ask(Path::new(socket))));
+        return ExitCode::from(u8::from(!cvise::ask(Path::new(socket))));
     }
     let command = Cli::parse_from(words).command;
     let ended = interrupt::listen().and_then(|()| command.run());

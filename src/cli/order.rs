@@ -5,8 +5,9 @@ use anyhow::Result;
 use super::flags::{ReplayFlags, use_cores};
 use super::source::Source;
 use super::{print, progress_bar, tell};
-use crate::model::{self, Budget};
 use crate::orders::{self, Task};
+use crate::random;
+use crate::suite::Budget;
 use crate::suite::Needs;
 
 #[derive(clap::Args)]
@@ -34,7 +35,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
 
     let bar = progress_bar("Ordering", suite.len());
     let progress = |placed: usize| bar.set_position(placed as u64);
-    let mut task = Task::new(&suite, &config.order, model::rng(config.rng_seed.unwrap_or_default(), 0));
+    let mut task = Task::new(&suite, &config.order, random::rng(config.rng_seed.unwrap_or_default(), 0));
     (task.budget, task.progress) = (arguments.budget.map(|budget| budget.of(suite.total_time())), &progress);
     let ordered = order.apply(&mut task);
     bar.finish_and_clear();

@@ -1,21 +1,21 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::flags::{CompilerFlags, KnownBugsFlag, OrderFlags, SettingFlags};
 use super::{Found, print, status, tell};
-use crate::campaign;
 use crate::config::CommandLine;
-use crate::model::{SeedRange, Shard};
+use crate::config::{SeedRange, Shard};
 use crate::process::interrupt;
+use crate::{campaign, report};
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The campaign's folder
     #[arg(default_value = "firstbug-out")]
     dir: PathBuf,
-    /// Exactly these Csmith seeds, such as 1-500
+    /// Exactly these seeds, such as 1-500
     #[arg(long, value_name = "FIRST-LAST", conflicts_with = "corpus")]
     seeds: Option<SeedRange>,
     /// More options for Csmith
@@ -91,10 +91,22 @@ pub fn run(arguments: Arguments) -> Result<Found> {
         arguments.compilers.apply(config);
         arguments.order.apply(config);
     })?;
-    let status = campaign::run(&arguments.dir, config)?;
+    let (junit, is_asked_for_nothing) = (config.junit.clone(), config.count == Some(0));
+    junit.as_deref().map_or(Ok(()), report::ensure_junit_has_room)?;
+    let status = campaign::run(&arguments.dir, config).inspect_err(|error| {
+        if let Some(path) = junit.filter(|_| interrupt::exit_status().is_none()) {
+            // The error itself is what the user needs to hear.
+            let _ = report::write_junit_error(&path, error);
+        }
+    })?;
     if interrupt::exit_status().is_some() {
         tell("Interrupted. The same command resumes the campaign.");
     }
     print(status::summary(&arguments.dir, &status))?;
+    if let Some(why) = status.untested.as_ref().filter(|_| !is_asked_for_nothing) {
+        bail!(
+            "the campaign has tested nothing: {why}\nMend that, and start a new campaign in another folder if need be."
+        );
+    }
     Ok(if status.bugs.iter().all(|bug| bug.known) { Found::NoBug } else { Found::Bug })
 }

@@ -8,8 +8,8 @@ use super::flags::CoverageFlags;
 use super::source::Source;
 use super::{print, print_json};
 use crate::config::Config;
+use crate::display::spoken;
 use crate::metrics::{self, Score};
-use crate::model::spoken;
 use crate::store::Store;
 use crate::suite::{self, Needs};
 

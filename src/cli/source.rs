@@ -6,12 +6,13 @@ use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
 use super::flags::CoverageFlags;
+use crate::case::TestCase;
 use crate::config::{Config, Features};
 use crate::generate::{self, c_files};
-use crate::model::{Matrix, Suite, Vectors};
-use crate::process::{Crew, scratch};
+use crate::process::{RunnerPool, scratch};
 use crate::store::Store;
 use crate::suite::{self, Needs};
+use crate::suite::{Matrix, Suite, Vectors};
 use crate::{coverage, orders, vectors};
 
 pub struct Source<'a> {
@@ -73,15 +74,16 @@ impl Source<'_> {
             let store = Store::open(self.path)?;
             let (setup, mut records) = (store.setup()?, store.records()?);
             // The campaign may have gone on since the suite was read.
-            records.retain(|record| suite.tests.find(&record.origin.name()).is_some());
+            records.retain(|record| suite.tests.find(&record.origin.name).is_some());
             orders::ensure_affordable(
                 &records.iter().map(|record| record.bytes).collect::<Vec<_>>(),
                 &self.config.order,
             )?;
-            let mut crew = Crew::start(&scratch::temporary_folder(), self.config.jobs())?;
-            let generator = generate::reopen(&setup.config, &setup.identity, crew.lead())?;
-            return crew
-                .map(&records, |runner, record| Ok(generator.fetch(runner, &record.origin)?.unwrap_or_default().text));
+            let mut runners = RunnerPool::start(&scratch::temporary_folder(), self.config.jobs())?;
+            let generator = generate::reopen(&setup.config, &setup.identity, runners.first())?;
+            return runners.map(&records, |runner, record| {
+                Ok(generator.fetch(runner, &record.origin)?.unwrap_or_default().source)
+            });
         }
         let find = |name: &str| {
             let places = [self.path.join(name), self.path.join(format!("{name}.c")), name.into()];
@@ -95,7 +97,7 @@ impl Source<'_> {
         let paths = suite.tests.iter().map(find).collect::<Result<Vec<_>>>()?;
         let sizes = paths.iter().map(|path| Ok(path.metadata()?.len())).collect::<Result<Vec<_>>>()?;
         orders::ensure_affordable(&sizes, &self.config.order)?;
-        paths.iter().map(|path| Ok(generate::read_program(path)?.text)).collect()
+        paths.iter().map(|path| Ok(TestCase::read(Default::default(), path)?.source)).collect()
     }
 }
 

@@ -3,11 +3,14 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use super::flags::ViewFlags;
 use super::{print, print_json};
-use crate::model::{Verdict, counted, printable, spoken};
+use crate::bugs::read_known_bugs;
+use crate::compilers::shell_words;
+use crate::display::{counted, printable, spoken};
+use crate::oracle::Verdict;
 use crate::report::PAGE;
 use crate::store::{Status, Store};
-use crate::toolchain::shell_words;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -17,10 +20,13 @@ pub struct Arguments {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    view: ViewFlags,
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let status = Store::open(&arguments.dir)?.status()?;
+    let known = read_known_bugs(&arguments.view.load()?)?;
+    let status = Store::open(&arguments.dir)?.with_known_bugs(known).status()?;
     if arguments.json { print_json(&status) } else { print(summary(&arguments.dir, &status)) }
 }
 
@@ -35,17 +41,20 @@ pub fn summary(folder: &Path, status: &Status) -> String {
         time(status.cpu_seconds)
     );
     for verdict in Verdict::ALL.map(Verdict::name).into_iter().filter(|verdict| status.verdicts[verdict] > 0) {
-        let reasons =
-            status.reasons.get(verdict).into_iter().flatten().map(|(reason, count)| format!("{count}: {reason}"));
-        text += format!("{:8} {verdict:13} {}", status.verdicts[verdict], reasons.collect::<Vec<_>>().join("; "))
-            .trim_end();
-        text += "\n";
+        text += &format!("{:8} {verdict}\n", status.verdicts[verdict]);
+        for (reason, count) in status.reasons.get(verdict).into_iter().flatten() {
+            let quote = status.quotes.get(reason).map_or(String::new(), |quote| format!(", such as: {quote}"));
+            text += &format!("{:11}{count}: {}\n", "", printable(&format!("{reason}{quote}")));
+        }
     }
-    if status.verdicts[Verdict::Inconclusive.name()] > 0 {
+    if folder.join("inconclusive").exists() {
         text += &format!("Inconclusive programs are kept in {}.\n", folder.join("inconclusive").display());
     }
     if folder.join(PAGE).exists() {
         text += &format!("The report is {}.\n", folder.join(PAGE).display());
+    }
+    if status.untested.is_some() {
+        return text + &format!("Nothing was tested. The campaign is in {}.\n", folder.display());
     }
     if status.bugs.is_empty() {
         return text + &format!("No bug found. The campaign is in {}.\n", folder.display());

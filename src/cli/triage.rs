@@ -7,12 +7,12 @@ use serde_json::{Value, json};
 
 use super::flags::{KnownBugsFlag, SettingFlags};
 use super::{print, print_json, tell};
+use crate::bugs::{self, Answer, Diagnosis, Replayed, Triage, buckets, read_known_bugs};
 use crate::campaign::{diagnose_all, split_by_name};
-use crate::model::printable;
-use crate::process::Crew;
+use crate::compilers::{resolve, shell_words};
+use crate::display::printable;
+use crate::process::RunnerPool;
 use crate::store::{Bug, Folder, Store};
-use crate::toolchain::{resolve, shell_words};
-use crate::triage::{self, Answer, Diagnosis, Replayed, Triage, buckets};
 
 #[derive(clap::Args)]
 #[command(group(clap::ArgGroup::new("change").args(["merge", "split", "rename", "replay"])))]
@@ -50,8 +50,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let store = Store::open(&arguments.dir)?;
-    let setup = store.setup()?;
+    let setup = Store::open(&arguments.dir)?.setup()?;
     let config = arguments.settings.load_with_default_file(|config| {
         config.triage.reduce &= !arguments.no_reduce;
         config.triage.time_limit = arguments.time_limit.unwrap_or(config.triage.time_limit);
@@ -61,14 +60,15 @@ pub fn run(arguments: Arguments) -> Result<()> {
         config.triage.versions.extend(programs);
     })?;
     let folder = Folder::claim(&arguments.dir, config.scratch.as_deref().or(setup.config.scratch.as_deref()))?;
-    if config.known_bugs.is_some() {
-        store.set_known_bugs(&buckets::read_known_bugs(config.known_bugs.as_deref())?)?;
-    }
+    let store = Store::open_claimed(&folder)?;
+    read_known_bugs(&config)?.map_or(Ok(()), |known| store.set_known_bugs(&known))?;
+    let build = store.build()?;
     let named = arguments.bug.as_deref().map(|name| store.find_bug(name)).transpose()?;
-    let triage = Triage { setup: &setup, settings: &config.triage, scratch: &folder.scratch(), overrun: None };
-    let mut crew = Crew::start(folder.workspace(), 1)?;
+    let triage =
+        Triage { setup: &setup, build: &build, settings: &config.triage, scratch: &folder.scratch(), overrun: None };
+    let mut runners = RunnerPool::start(folder.workspace(), 1)?;
     if let Some(compiler) = &arguments.replay {
-        return replay(&store, &triage, &mut crew, named.as_deref(), compiler, arguments.json);
+        return replay(&store, &triage, &mut runners, named.as_deref(), compiler, arguments.json);
     }
     match (&named, &arguments.rename) {
         (Some(bug), Some(title)) => {
@@ -82,17 +82,21 @@ pub fn run(arguments: Arguments) -> Result<()> {
             buckets::pin(&store, bug)?;
         }
         (Some(bug), _) if !arguments.split.is_empty() => {
-            tell(&format!("The new bug is {}.", split_by_name(&store, &triage, &mut crew, bug, &arguments.split)?))
+            tell(&format!("The new bug is {}.", split_by_name(&store, &triage, &mut runners, bug, &arguments.split)?))
         }
         _ => {
             if !store.bugs()?.is_empty() {
                 let cure = "to try the bugs on a new version, use --replay";
-                setup.toolchain.ensure_unchanged(crew.lead()).map_err(|error| error.context(cure))?;
+                build
+                    .toolchain
+                    .ensure_unchanged(runners.first(), setup.config.limits.memory())
+                    .map_err(|error| error.context(cure))?;
             }
             diagnose_all(&folder, &triage, named.as_deref(), config.jobs(), &tell)?;
         }
     }
-    crate::report::write(&store, None)?;
+    build.toolchain.sanitizer_warning().inspect(|warning| tell(warning));
+    crate::report::write(&store, None, Some(&folder.scratch()))?;
     let only = named.filter(|_| arguments.split.is_empty());
     list(&store, only.as_deref(), arguments.json)
 }
@@ -100,7 +104,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
 fn replay(
     store: &Store,
     triage: &Triage<'_>,
-    crew: &mut Crew,
+    runners: &mut RunnerPool,
     named: Option<&str>,
     compiler: &str,
     as_json: bool,
@@ -108,7 +112,7 @@ fn replay(
     let argv = resolve(compiler, "".as_ref())?;
     let (mut objects, mut text) = (Vec::new(), String::new());
     for bug in store.bugs()?.iter().filter(|bug| named.is_none_or(|named| named == bug.id)) {
-        let replayed = triage.replay(crew, &buckets::brief(store, &bug.id)?, &argv)?;
+        let replayed = triage.replay(runners, &buckets::bucket(store, &bug.id)?, &argv)?;
         let words = match replayed {
             Replayed::StillFails => "still fails",
             Replayed::Unclear => "unclear",
@@ -122,11 +126,11 @@ fn replay(
 }
 
 fn describe(bug: &Bug, diagnosis: &Diagnosis, replayed: Option<Replayed>) -> Value {
-    let (blame, versions) = (diagnosis.blame.as_ref(), diagnosis.versions.as_deref());
+    let (blame, versions) = (diagnosis.traits.blame.as_ref(), diagnosis.traits.versions.as_deref());
     json!({"id": bug.id, "kind": bug.kind, "title": bug.title, "folder": bug.folder, "programs": bug.programs, "known": bug.known,
            "pass": blame.map(|blame| &blame.pass), "suspects": blame.map(|blame| &blame.suspects),
-           "reduced_bytes": diagnosis.reduced_bytes, "versions": versions,
-           "regression": versions.map(|versions| triage::last_good(versions).is_some()),
+           "reduced_bytes": diagnosis.traits.reduced_bytes, "versions": versions,
+           "regression": versions.map(|versions| bugs::last_good(versions).is_some()),
            "cpu_seconds": diagnosis.spent.as_secs_f64(), "notes": diagnosis.notes, "replay": replayed})
 }
 
@@ -141,9 +145,9 @@ fn list(store: &Store, only: Option<&str>, as_json: bool) -> Result<()> {
     let traits: Vec<_> = bugs
         .iter()
         .zip(&diagnoses)
-        .map(|(bug, diagnosis)| (bug.title.split(' ').chain([bug.kind.name()]).collect(), diagnosis))
+        .map(|(bug, diagnosis)| (bug.title.split(' ').chain([bug.kind.name()]).collect(), &diagnosis.traits))
         .collect();
-    let ordered = triage::most_dissimilar_first(&traits).into_iter().map(|place| (&bugs[place], &diagnoses[place]));
+    let ordered = bugs::most_dissimilar_first(&traits).into_iter().map(|place| (&bugs[place], &diagnoses[place]));
     if as_json {
         return print_json(
             &json!({"bugs": ordered.map(|(bug, diagnosis)| describe(bug, diagnosis, None)).collect::<Vec<_>>()}),
@@ -152,6 +156,7 @@ fn list(store: &Store, only: Option<&str>, as_json: bool) -> Result<()> {
     let entry = |(bug, diagnosis): (&Bug, &Diagnosis)| {
         let versions = |answer: Answer, verb: &str| {
             let names: Vec<&str> = diagnosis
+                .traits
                 .versions
                 .iter()
                 .flatten()
@@ -162,13 +167,18 @@ fn list(store: &Store, only: Option<&str>, as_json: bool) -> Result<()> {
         };
         let facts = [
             bug.known.then(|| "known".to_owned()),
-            diagnosis.blame.as_ref().map(|blame| format!("pass: {}", blame.pass.as_deref().unwrap_or("not isolated"))),
+            diagnosis
+                .traits
+                .blame
+                .as_ref()
+                .map(|blame| format!("pass: {}", blame.pass.as_deref().unwrap_or("not isolated"))),
             versions(Answer::Fails, "fails"),
             versions(Answer::Works, "works"),
-            diagnosis.reduced_bytes.map(|bytes| format!("reduced to {bytes} bytes")),
+            diagnosis.traits.reduced_bytes.map(|bytes| format!("reduced to {bytes} bytes")),
         ];
         let facts: Vec<String> = facts.into_iter().flatten().chain(diagnosis.notes.iter().cloned()).collect();
-        let place = if diagnosis.is_written_up { bug.folder.join("report.md") } else { bug.folder.clone() };
+        let place =
+            if diagnosis.report_command().is_some() { bug.folder.join("report.md") } else { bug.folder.clone() };
         format!(
             "{}\n  {}\n  {}\n",
             printable(&bug.title),

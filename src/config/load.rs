@@ -2,20 +2,13 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use toml::{Table, Value};
 
 use super::Config;
-
-/// A text file in UTF-8, or in whatever its byte-order mark says.
-pub fn read_text(path: &Path) -> Result<String> {
-    let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-    ensure!(!malformed && !text.contains('\0'), "{} is not UTF-8 text: save it as UTF-8", path.display());
-    Ok(text.into_owned())
-}
+use crate::files::read_text;
 
 pub fn parse_toml<Parsed: DeserializeOwned>(path: &Path) -> Result<Parsed> {
     toml::from_str(&read_text(path)?).with_context(|| format!("cannot use {}", path.display()))

@@ -2,6 +2,7 @@
 
 mod load;
 mod order;
+mod seeds;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -9,10 +10,9 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::model::{SeedRange, Shard, Sizes};
-
-pub use load::{parse_toml, read_text, with_overrides};
+pub use load::{parse_toml, with_overrides};
 pub use order::{BudgetRule, CuckooSettings, Distance, Features, GeneticSettings, OrderSettings, PayoffSettings};
+pub use seeds::{Seed, SeedRange, Shard};
 
 pub const DEFAULT_FILE: &str = "firstbug.toml";
 /// The lock of a campaign's folder, which also marks it as one.
@@ -36,8 +36,9 @@ pub struct Config {
     pub jobs: Option<usize>,
     pub rng_seed: Option<u64>,
     pub compile_only: bool,
-    /// Gives a program that never ends to every configuration, to compile.
-    pub compile_endless: bool,
+    /// Gives a program that never ends to every configuration, to compile. The default depends on where programs come
+    /// from.
+    pub compile_endless: Option<bool>,
     /// Host compilers to use as reference and second opinion, in place of those on PATH.
     pub references: Vec<String>,
     pub scratch: Option<PathBuf>,
@@ -100,6 +101,18 @@ impl Compiler {
     }
 }
 
+/// Bytes in an `int` and in a pointer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Sizes {
+    pub int: u8,
+    pub pointer: u8,
+}
+
+impl Sizes {
+    pub const X86_64: Self = Self { int: 4, pointer: 8 };
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct CsmithSettings {
@@ -129,12 +142,10 @@ impl Default for Limits {
 }
 
 impl Limits {
-    /// Csmith's programs end within milliseconds or never.
-    pub const GENERATED_RUN: Duration = Duration::from_millis(150);
-    const OTHER_RUN: Duration = Duration::from_secs(5);
+    const RUN: Duration = Duration::from_secs(5);
 
     pub fn run(&self) -> Duration {
-        self.run.unwrap_or(Self::OTHER_RUN)
+        self.run.unwrap_or(Self::RUN)
     }
 
     pub fn memory(&self) -> u64 {
@@ -197,10 +208,6 @@ impl Config {
 
     pub fn is_open_ended(&self) -> bool {
         self.seeds.is_none() && self.corpus.is_none()
-    }
-
-    pub fn uses_csmith(&self) -> bool {
-        self.corpus.is_none() && self.generator.is_none()
     }
 
     pub fn validate(&self) -> Result<()> {

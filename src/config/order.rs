@@ -128,10 +128,8 @@ impl Default for GeneticSettings {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct PayoffSettings {
-    /// Draws Csmith's options for each program.
+    /// Draws the generator's options for each program.
     pub swarm: bool,
-    /// Draws entries of Csmith's probability table too.
-    pub tables: bool,
     /// Learns which of them pay.
     pub bandit: bool,
     /// Gives functions and globals external linkage.
@@ -146,15 +144,7 @@ pub struct PayoffSettings {
 
 impl Default for PayoffSettings {
     fn default() -> Self {
-        Self {
-            swarm: true,
-            tables: true,
-            bandit: true,
-            rewrite: true,
-            forecast: true,
-            ration: true,
-            random_flags: false,
-        }
+        Self { swarm: true, bandit: true, rewrite: true, forecast: true, ration: true, random_flags: false }
     }
 }
 

@@ -5,22 +5,19 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 
 use super::Covered;
+use crate::compilers::{ConfigurationId, Toolchain};
 use crate::execute::{Goal, Subject};
-use crate::model::Step;
+use crate::oracle::Step;
 use crate::process::Runner;
-use crate::toolchain::Toolchain;
 
 /// The configurations that optimise and can report it, the highest level first.
-pub fn sources(toolchain: &Toolchain) -> Vec<usize> {
-    let configuration = |index: &usize| &toolchain.configurations[*index];
-    let reports = |index: &usize| {
-        let one = configuration(index);
+pub fn sources(toolchain: &Toolchain) -> Vec<ConfigurationId> {
+    let reports = |id: &ConfigurationId| {
+        let one = &toolchain[*id];
         one.under_test && one.level() != "-O0" && one.rules().event_record(one.major_version()).is_some()
     };
-    let mut sources: Vec<usize> = (0..toolchain.configurations.len()).filter(reports).collect();
-    sources.sort_by_key(|index| {
-        ["-O3", "-O2"].iter().position(|level| *level == configuration(index).level()).unwrap_or(2)
-    });
+    let mut sources: Vec<ConfigurationId> = toolchain.ids().filter(reports).collect();
+    sources.sort_by_key(|id| ["-O3", "-O2"].iter().position(|level| *level == toolchain[*id].level()).unwrap_or(2));
     sources
 }
 
@@ -28,9 +25,9 @@ pub fn sources(toolchain: &Toolchain) -> Vec<usize> {
 pub fn collect(runner: &mut Runner, subject: Subject<'_>, steps: &[Step], every: bool) -> Result<Covered> {
     let mut covered = Covered::default();
     let mut asked = Vec::new();
-    for index in sources(subject.toolchain) {
-        let configuration = &subject.toolchain.configurations[index];
-        let built = steps.iter().any(|step| step.0 == index && step.built());
+    for id in sources(subject.toolchain) {
+        let configuration = &subject.toolchain[id];
+        let built = steps.iter().any(|step| step.0 == id && step.built());
         let Some(record) = configuration.rules().event_record(configuration.major_version()) else { continue };
         if !built || (!every && asked.contains(&&configuration.argv[0])) {
             continue;

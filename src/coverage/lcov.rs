@@ -7,8 +7,9 @@ use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
 use super::Covered;
-use crate::config::read_text;
-use crate::model::{Incidence, Names, Suite, printable};
+use crate::display::printable;
+use crate::files::read_text;
+use crate::suite::{Incidence, Names, Suite};
 
 /// Tracefiles that are held in memory at once.
 const AT_ONCE: usize = 32;

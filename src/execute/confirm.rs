@@ -2,77 +2,57 @@
 
 use anyhow::Result;
 
-use super::examine::IsConfirmed;
-use super::{Goal, Subject};
-use crate::oracle::{Evidence, Reading};
-use crate::process::{Crew, Ending, Runner};
-
-/// Tries at a failure that did not show on its first repeat.
-const FLAKY_REPEATS: usize = 7;
+use super::repeat::repeat;
+use super::validity::validity;
+use super::{Goal, IsConfirmed, Subject};
+use crate::oracle::{Evidence, TrialResult, Validity, Verdict};
+use crate::process::{Runner, RunnerPool};
 
 /// Random flags that fail on any program are no fault of the compiler's.
-pub(super) fn excuse_bad_mixes(runner: &mut Runner, subject: Subject<'_>, evidence: &mut Evidence) -> Result<()> {
-    for (index, seen) in &mut evidence.first {
-        let configuration = &subject.toolchain.configurations[*index];
+pub fn excuse_bad_mixes(runner: &mut Runner, subject: Subject<'_>, evidence: &mut Evidence) -> Result<()> {
+    let probe = Subject::probe(subject.toolchain, subject.settings);
+    for (id, seen) in &mut evidence.first {
+        let configuration = &subject.toolchain[*id];
         if configuration.has_drawn_flags
-            && seen.reading.signature(configuration).is_some()
-            && !Subject::probe(subject.toolchain).observe(runner, configuration, Goal::Compile)?.reading.built()
+            && seen.result.signature(configuration).is_some()
+            && !probe.observe(runner, configuration, Goal::Compile)?.result.built()
         {
-            seen.reading = Reading::Excused("its random flags do not go together");
+            seen.result = TrialResult::Excused("its random flags do not go together");
         }
     }
     Ok(())
 }
 
-pub(super) fn confirm_build_failures(
-    crew: &mut Crew,
+pub fn confirm_build_failures(
+    runners: &mut RunnerPool,
     subject: Subject<'_>,
     is_confirmed: IsConfirmed<'_>,
     evidence: &mut Evidence,
 ) -> Result<()> {
     let toolchain = subject.toolchain;
     let mut to_repeat = Vec::new();
-    for (&index, seen) in &evidence.first {
-        let Some(signature) = seen.reading.signature(&toolchain.configurations[index]) else { continue };
-        if seen.reading.is_refusal() {
-            let accepts = match toolchain.group_of(index) {
-                Some(group) => evidence.reading(group.members[0]).is_some_and(Reading::built),
-                None => {
-                    let reference = toolchain.reference_for(index);
-                    // One more program of an old bug is not worth a whole compile.
-                    (is_confirmed(&signature) && subject.ask(crew.lead(), &reference, &["-fsyntax-only"])?.succeeded())
-                        || subject.observe(crew.lead(), &reference, Goal::Compile)?.reading.built()
-                }
-            };
-            evidence.reference_accepts.insert(index, accepts);
-            if !accepts {
+    for (&id, seen) in &evidence.first {
+        let Some(signature) = seen.result.signature(&toolchain[id]) else { continue };
+        // A hang and a silent death have no words to tell them by.
+        let is_old = !seen.result.pattern().is_empty() && is_confirmed(&signature);
+        if seen.result.is_refusal() || seen.result == TrialResult::OutOfMemory {
+            let validity = validity(runners.first(), subject, evidence, id, is_old)?;
+            if *evidence.validity.entry(id).or_insert(validity) != Validity::Valid {
                 continue;
             }
         }
-        // A hang and a silent death have no words to tell them by.
-        if (seen.reading.needle().is_empty() || !is_confirmed(&signature)) && !evidence.repeats.contains_key(&index) {
-            let goal = if seen.trial.link.is_some() { Goal::Run(toolchain.limits.run()) } else { Goal::Compile };
-            to_repeat.push((index, signature.kind, goal, seen.trial.last().ending == Ending::CpuLimit));
+        if !is_old && !evidence.repeats.contains_key(&id) {
+            let goal = if seen.trial.link.is_some() { Goal::Run(subject.settings.run) } else { Goal::Compile };
+            to_repeat.push((id, signature.kind, goal));
         }
     }
-    let repeats = crew.map(&to_repeat, |runner, &(index, kind, goal, hung)| {
-        let configuration = &toolchain.configurations[index];
-        let shows =
-            |reading: &Reading| hung || reading.signature(configuration).is_some_and(|again| again.kind == kind);
-        repeat(|| Ok(subject.observe(runner, configuration, goal)?.reading), shows)
+    let repeats = runners.map(&to_repeat, |runner, &(id, kind, goal)| {
+        // Waiting for a hang many times would cost too much.
+        let settles = |result: &TrialResult| {
+            kind == Verdict::CompileHang || result.signature(&toolchain[id]).is_some_and(|again| again.kind == kind)
+        };
+        repeat(|| Ok(subject.observe(runner, &toolchain[id], goal)?.result), settles)
     })?;
-    evidence.repeats.extend(to_repeat.iter().map(|(index, ..)| *index).zip(repeats));
+    evidence.repeats.extend(to_repeat.iter().map(|(id, ..)| *id).zip(repeats));
     Ok(())
-}
-
-/// Tries once, and if that does not settle it, often enough to give a rate.
-pub(super) fn repeat(
-    mut attempt: impl FnMut() -> Result<Reading>,
-    settles: impl Fn(&Reading) -> bool,
-) -> Result<Vec<Reading>> {
-    let mut readings = vec![attempt()?];
-    while !settles(&readings[0]) && readings.len() < FLAKY_REPEATS {
-        readings.push(attempt()?);
-    }
-    Ok(readings)
 }

@@ -1,14 +1,22 @@
 //! Puts a program through the compilers and records what happens. It decides what to try next, and leaves every
 //! verdict to the oracle.
 
+mod checks;
+mod choice;
 mod confirm;
 mod dispute;
 mod examine;
+mod fast_path;
+mod first_pass;
+mod machine;
 mod quick_link;
-mod shortcut;
-mod slim_header;
+mod repeat;
 mod subject;
+mod validity;
 
-pub use examine::{Examination, examine};
-pub use shortcut::Shortcut;
-pub use subject::{Goal, Subject};
+pub use choice::ConfigurationChoice;
+pub use dispute::{Depth, settle};
+pub use examine::{Examination, Look, examine};
+pub use fast_path::FastPath;
+pub use repeat::IsConfirmed;
+pub use subject::{Goal, Subject, TrialSettings};

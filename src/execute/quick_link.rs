@@ -2,15 +2,19 @@
 
 use anyhow::Result;
 
-use super::{Goal, Subject};
+use super::{Goal, Subject, TrialSettings};
+use crate::compilers::{BINARY, MATHS_LIBRARY, OBJECT, Toolchain};
 use crate::process::Runner;
-use crate::toolchain::{BINARY, MATHS_LIBRARY, OBJECT, Toolchain};
 
 /// The host's usual link command and the quick one, if that works. A link that fails is tried again by the driver.
-pub fn find(runner: &mut Runner, toolchain: &Toolchain) -> Result<Option<(Vec<String>, Vec<String>)>> {
+pub fn find(
+    runner: &mut Runner,
+    toolchain: &Toolchain,
+    settings: TrialSettings,
+) -> Result<Option<(Vec<String>, Vec<String>)>> {
     let with_linker = toolchain.configurations.iter().find_map(|one| Some((one, one.runs.as_ref()?.linker.as_ref()?)));
     let (Some((configuration, usual)), Ok(gold)) = (with_linker, which::which("ld.gold")) else { return Ok(None) };
-    let subject = Subject::probe(toolchain);
+    let subject = Subject::probe(toolchain, settings);
     subject.observe(runner, configuration, Goal::Compile)?;
     let dry_run = [configuration.link_command(Some(usual), 1), vec!["-###".into()]].concat();
     let log = subject.build_step(runner, configuration, dry_run)?.stderr;
@@ -25,6 +29,6 @@ pub fn find(runner: &mut Runner, toolchain: &Toolchain) -> Result<Option<(Vec<St
     let quick: Vec<String> =
         [gold.to_string_lossy().into_owned()].into_iter().chain(words.into_iter().skip(1).filter(is_needed)).collect();
     let works = subject.build_step(runner, configuration, configuration.link_command(Some(&quick), 1))?.succeeded()
-        && subject.run(runner, configuration, toolchain.limits.run())?.succeeded();
+        && subject.run(runner, configuration, settings.run)?.succeeded();
     Ok(works.then(|| (usual.clone(), quick)))
 }

@@ -11,9 +11,10 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use crate::config::OrderSettings;
+use crate::display::{counted, spoken};
 use crate::metrics;
-use crate::model::{Suite, counted, spoken};
 use crate::report::{Block, Document, PAGE};
+use crate::suite::Suite;
 
 pub use plan::{Experiment, Plan, Variant};
 pub use replay::Replayer;

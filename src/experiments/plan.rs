@@ -7,8 +7,8 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
 use crate::config::{OrderSettings, parse_toml, with_overrides};
-use crate::model::Budget;
 use crate::orders::{self, Order};
+use crate::suite::Budget;
 
 const MOST_REPEATS: usize = 10_000;
 

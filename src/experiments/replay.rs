@@ -11,8 +11,9 @@ use anyhow::Result;
 use super::{Experiment, Variant};
 use crate::config::{Features, OrderSettings};
 use crate::metrics::{self, Detection, Score};
-use crate::model::{self, Budget, Suite};
 use crate::orders::{Order, Selections, Task};
+use crate::random;
+use crate::suite::{Budget, Suite};
 
 pub struct Replayer<'a> {
     pub suite: &'a Suite,
@@ -115,7 +116,7 @@ impl<'a> Replayer<'a> {
                     let mut selections = self.selections.borrow_mut();
                     let selections = &*selections.entry((seen.len(), variant.coarse)).or_default();
                     for repeat in 0..repeats {
-                        let rng = model::rng(self.rng_seed, repeat as u64);
+                        let rng = random::rng(self.rng_seed, repeat as u64);
                         let budget = budget.1.map(|budget| budget.of(seen.total_time()));
                         let task = Task { budget, selections: Some(selections), ..Task::new(&seen, &settings, rng) };
                         let run = match arm.runs.first().filter(|_| !order.draws) {

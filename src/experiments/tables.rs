@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use super::Experiment;
 use super::replay::{Arm, Results, Run};
 use crate::metrics::{deviation, mean, paired_greater, welch};
-use crate::model::Suite;
 use crate::report::{Cell, Table};
+use crate::suite::Suite;
 
 const STEPS: [&str; 5] = ["vectorise", "normalise", "pca", "select", "order"];
 

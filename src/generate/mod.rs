@@ -1,25 +1,58 @@
-//! Where programs come from. A new generator is one file and one arm in [`open`].
+//! Where test cases come from. A new generator is one file or folder, and one line in [`KINDS`].
 
-mod checksums;
 mod command;
 mod corpus;
-mod csmith;
-pub mod rewrites;
+pub mod csmith;
+mod knob;
+pub mod runtime;
 mod seeds;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
-use crate::config::Config;
-use crate::model::{Origin, Program};
+use crate::case::{Origin, TestCase};
+use crate::compilers::Toolchain;
+use crate::config::{Config, PayoffSettings};
+use crate::oracle::Reason;
 use crate::process::Runner;
 
-pub use checksums::{CHECKSUMS, Checksums};
-pub use corpus::{c_files, copy_headers, includes_csmith_header, read_program};
+pub use corpus::{CHECKSUMS, Checksums, c_files};
+pub use knob::{Choice, Knob};
 
-/// A program, or why there is none.
-pub type Fetched = Result<Program, String>;
+/// The first that the settings choose is used.
+const KINDS: [&Kind; 3] = [&corpus::KIND, &command::KIND, &csmith::KIND];
+
+/// A test case, or why there is none.
+pub type Fetched = Result<TestCase, Reason>;
+/// What must not change while a campaign lasts, by the name that an error message calls it.
+pub type Identity = BTreeMap<String, String>;
+
+/// What is known of a generator without starting it.
+pub struct Kind {
+    /// As in its cases' origins.
+    name: &'static str,
+    is_chosen: fn(&Config) -> bool,
+    /// Also shows that it works.
+    open: fn(&Config, &mut Runner) -> Result<Box<dyn Generator>>,
+    /// Where a case came from, for a bug report, with the command that makes it again.
+    provenance: fn(&Config, &Identity, &Origin) -> String,
+    runtime: Option<runtime::Runtime>,
+}
+
+/// What a campaign should know of a generator's programs.
+#[derive(Clone, Copy, Default)]
+pub struct Properties {
+    /// They cost time to make, so they are made in batches and kept until they have run.
+    pub is_costly: bool,
+    /// Their token counts say what they will cost and show, so `payoff` may drop some unseen.
+    pub can_be_forecast: bool,
+    /// If it differs from the usual default.
+    pub run_limit: Option<Duration>,
+    /// One that never ends is left at once, as the next is as likely to crash a compiler and may show more.
+    pub leaves_endless: bool,
+}
 
 pub trait Generator: Send + Sync {
     /// How many programs it has. `None` if there is no end.
@@ -27,30 +60,37 @@ pub trait Generator: Send + Sync {
 
     fn origin(&self, index: u64) -> Origin;
 
-    /// The same origin always gives the same text.
+    /// The same origin always gives the same case.
     fn fetch(&self, runner: &mut Runner, origin: &Origin) -> Result<Fetched>;
 
-    /// Whether a program costs time to make, so that it is made in batches and kept until it has run.
-    fn is_costly(&self) -> bool;
+    fn properties(&self) -> Properties;
 
-    /// Whether its programs need Csmith's headers.
-    fn includes_csmith_header(&self) -> bool;
+    /// The headers that its programs include and do not bring along.
+    fn headers(&self) -> BTreeSet<String>;
 
-    /// What must not change while a campaign lasts, by name.
-    fn identity(&self) -> BTreeMap<String, String>;
+    fn identity(&self) -> Identity;
+
+    /// Fits it to a new campaign's compilers, and leaves in `config` what opens it again from any working folder.
+    fn settle(&mut self, config: &mut Config, toolchain: &Toolchain, runner: &mut Runner) -> Result<()>;
+
+    /// What `payoff` may draw for each program.
+    fn knobs(&self, _levers: &PayoffSettings) -> Vec<Knob> {
+        Vec::new()
+    }
+
+    /// Whether the case may have its first look with simpler headers and a quicker linker.
+    fn allows_fast_path(&self, _case: &TestCase) -> bool {
+        true
+    }
 }
 
-/// Finds the generator that the settings ask for, and shows that it works.
 pub fn open(config: &Config, runner: &mut Runner) -> Result<Box<dyn Generator>> {
-    Ok(match (&config.corpus, &config.generator) {
-        (Some(folder), _) => Box::new(corpus::Corpus::open(folder, config.shard.unwrap_or_default())?),
-        (_, Some(command)) => Box::new(command::Command::open(command, config, runner)?),
-        _ => Box::new(csmith::Csmith::open(config, runner)?),
-    })
+    let kind = KINDS.into_iter().find(|kind| (kind.is_chosen)(config)).context("the settings choose no generator")?;
+    (kind.open)(config, runner)
 }
 
 /// The generator of a stored campaign, if it still gives the same programs.
-pub fn reopen(config: &Config, identity: &BTreeMap<String, String>, runner: &mut Runner) -> Result<Box<dyn Generator>> {
+pub fn reopen(config: &Config, identity: &Identity, runner: &mut Runner) -> Result<Box<dyn Generator>> {
     let generator = open(config, runner)?;
     for (name, now) in generator.identity() {
         let earlier = identity.get(&name).unwrap_or(&now);
@@ -60,4 +100,16 @@ pub fn reopen(config: &Config, identity: &BTreeMap<String, String>, runner: &mut
         );
     }
     Ok(generator)
+}
+
+pub fn provenance(config: &Config, identity: &Identity, origin: &Origin) -> String {
+    let kind = KINDS.into_iter().find(|kind| kind.name == origin.generator);
+    kind.map_or_else(|| "a generated program".into(), |kind| (kind.provenance)(config, identity, origin))
+}
+
+/// The hash of each file among a command's words, as one text.
+fn hash_of_files<'a>(words: impl IntoIterator<Item = &'a String>) -> String {
+    let files = words.into_iter().map(std::path::Path::new).filter(|path| path.is_absolute() && path.is_file());
+    let hashes = files.filter_map(|file| crate::files::content_hash(file).ok());
+    hashes.map(|hash| format!("{hash:016x}")).collect::<Vec<_>>().join(", ")
 }

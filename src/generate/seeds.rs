@@ -2,11 +2,13 @@
 
 use rand::RngExt;
 
-use crate::config::Config;
-use crate::model::{self, Seed, SeedRange, Shard};
+use crate::config::{Config, Seed, SeedRange, Shard};
+use crate::random;
 
 /// The stream of the campaign's seed that picks the first seed. Batches use those from 0.
 const SEED_STREAM: u64 = u64::MAX;
+/// Open-ended seeds stay below this, as many generators read only 32 bits.
+const OPEN_SEEDS: Seed = 1 << 32;
 
 pub struct Seeds {
     range: Option<SeedRange>,
@@ -17,24 +19,24 @@ pub struct Seeds {
 
 impl Seeds {
     pub fn of(config: &Config) -> Self {
-        let start = model::rng(config.rng_seed.unwrap_or_default(), SEED_STREAM).random::<Seed>().into();
+        let start = random::rng(config.rng_seed.unwrap_or_default(), SEED_STREAM).random::<u32>().into();
         Self { range: config.seeds, start, shard: config.shard.unwrap_or_default() }
     }
 
     pub fn size(&self) -> Option<u64> {
-        self.range.map(|range| self.shard.share_of(u64::from(range.last - range.first) + 1))
+        self.range.map(|range| self.shard.share_of((range.last - range.first).saturating_add(1)))
     }
 
     /// Open-ended shards keep to their own remainder, so they are disjoint wherever each of them starts.
     pub fn at(&self, index: u64) -> Seed {
         match self.range {
-            Some(range) => range.first + self.shard.place(index) as Seed,
-            None => self.shard.place((self.start + index) % ((1 << Seed::BITS) / self.shard.parts)) as Seed,
+            Some(range) => range.first + self.shard.place(index),
+            None => self.shard.place((self.start + index) % (OPEN_SEEDS / self.shard.parts)),
         }
     }
 
     pub fn describe(&self) -> String {
-        self.range.map_or("open-ended".into(), |range| format!("seeds {}", String::from(range)))
+        self.range.map_or("open-ended".into(), |range| format!("seeds {range}"))
     }
 }
 
@@ -60,7 +62,7 @@ mod tests {
     #[test]
     fn open_ended_shards_never_meet_even_where_the_seeds_wrap() {
         for (part, start) in [(0, 5), (3, u64::from(u32::MAX)), (6, (1 << 32) / 7 - 2)] {
-            assert!((0..50).all(|index| u64::from(shard(part, None, start).at(index)) % 7 == part));
+            assert!((0..50).all(|index| shard(part, None, start).at(index) % 7 == part));
         }
     }
 }

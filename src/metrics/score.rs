@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use crate::model::Suite;
+use crate::suite::Suite;
 
 /// With no fault, or no time, a measure is undefined.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -113,7 +113,7 @@ pub fn expected_random_apfd(suite: &Suite) -> Option<f64> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::Incidence;
+    use crate::suite::Incidence;
     use crate::testing::five_tests;
 
     fn close(value: Option<f64>, expected: f64) -> bool {
@@ -121,7 +121,7 @@ mod tests {
     }
 
     fn suite(seconds: &[u64], faults: Vec<(u32, u32)>) -> Suite {
-        let names: crate::model::Names = faults.iter().map(|(_, fault)| fault.to_string()).collect();
+        let names: crate::suite::Names = faults.iter().map(|(_, fault)| fault.to_string()).collect();
         Suite {
             tests: (0..seconds.len()).map(|test| test.to_string()).collect(),
             seconds: seconds.iter().map(|seconds| Duration::from_secs(*seconds)).collect(),

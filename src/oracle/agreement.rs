@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::{Check, Reading};
-use crate::model::{Behaviour, capture};
+use super::{Check, Reason, TrialResult};
+use crate::case::Behaviour;
+use crate::compilers::Configuration;
+use crate::compilers::family::{generalise, warning_made_error};
 use crate::pattern;
-use crate::toolchain::Configuration;
+use crate::pattern::capture;
 
 /// The one behaviour that compiler families agree on. `members` has the reference first.
 ///
@@ -13,14 +15,14 @@ use crate::toolchain::Configuration;
 /// together. So a second camp means that nobody is blamed.
 pub fn right_behaviour(
     members: &[(&Configuration, Behaviour)],
-    witnesses: &[(Configuration, Reading)],
+    witnesses: &[(Configuration, TrialResult)],
     native: bool,
 ) -> Result<Behaviour, &'static str> {
     let reference = members.first().ok_or("no binary ran")?.1;
     // Under another ABI a witness may rightly differ, so it can only support the reference.
     let witnesses: Vec<(&Configuration, Behaviour)> = witnesses
         .iter()
-        .filter_map(|(witness, reading)| Some((witness, reading.behaviour()?)))
+        .filter_map(|(witness, result)| Some((witness, result.behaviour()?)))
         .filter(|(_, behaviour)| native || *behaviour == reference)
         .collect();
     let everyone = || members.iter().chain(&witnesses);
@@ -48,40 +50,48 @@ pub fn right_behaviour(
 }
 
 /// Why the program cannot be called free of undefined behaviour, if it cannot.
-pub fn doubt_from_checks(checks: &[Check], right: Behaviour, witnesses: &[(Configuration, Reading)]) -> Option<String> {
+pub fn doubt_from_checks(
+    checks: &[Check],
+    right: Behaviour,
+    witnesses: &[(Configuration, TrialResult)],
+) -> Option<Reason> {
     if let Some(doubt) = checks.iter().find_map(|check| check.doubt(right, witnesses)) {
         return Some(doubt);
     }
     let is_clean_run = |check: &Check| {
         matches!(check, Check::Sanitizer { build, seen, .. }
-            if build.label.contains("address,undefined") && seen.reading.behaviour().is_some_and(Behaviour::ended))
+            if build.label.contains("address,undefined") && seen.result.ended())
     };
     let cure = "no sanitizer could check it for undefined behaviour: install libasan and libubsan, or libclang-rt-dev";
-    (!checks.iter().any(is_clean_run)).then(|| cure.to_owned())
+    (!checks.iter().any(is_clean_run)).then(|| cure.into())
 }
 
 impl Check {
-    pub fn doubt(&self, right: Behaviour, witnesses: &[(Configuration, Reading)]) -> Option<String> {
-        let undefined =
-            |what: &str| Some(format!("undefined behaviour: {}", crate::toolchain::family::generalise(what)));
+    pub fn doubt(&self, right: Behaviour, witnesses: &[(Configuration, TrialResult)]) -> Option<Reason> {
+        let undefined = |what: &str, line: &str| Reason {
+            summary: format!("undefined behaviour: {}", generalise(what)),
+            quote: Some(format!("{:.300}", crate::display::printable(line))),
+        };
         let (sanitizer, same_abi, seen) = match self {
             Self::Warnings(outcome) => {
-                return undefined(capture(pattern!(r"\[-Werror[,=](?:-W)?([a-z-]+)"), &outcome.stderr)?);
+                return outcome.stderr.lines().find_map(|line| Some(undefined(warning_made_error(line)?, line)));
             }
             Self::Sanitizer { build, same_abi, seen } => (build, *same_abi, seen),
         };
-        let log = &seen.trial.run.as_ref()?.stderr;
-        let report = capture(pattern!("runtime error: ([^:\n]*)"), log)
-            .or_else(|| capture(pattern!("(?:ERROR|WARNING): [A-Za-z]+Sanitizer: ([A-Za-z-]+)"), log));
-        if let Some(report) = report {
-            return undefined(report);
+        let report = |line: &str| {
+            let what = capture(pattern!("runtime error: ([^:]*)"), line)
+                .or_else(|| capture(pattern!("(?:ERROR|WARNING): [A-Za-z]+Sanitizer: ([A-Za-z-]+)"), line));
+            Some(undefined(what?, line))
+        };
+        if let Some(report) = seen.trial.run.as_ref()?.stderr.lines().find_map(report) {
+            return Some(report);
         }
         // If this family is wrong even unoptimised, its sanitizer build is wrong in the same way.
-        let is_known_wrong = witnesses.iter().any(|(witness, reading)| {
-            witness.family == sanitizer.family && witness.level() == "-O0" && *reading == seen.reading
+        let is_known_wrong = witnesses.iter().any(|(witness, result)| {
+            witness.family == sanitizer.family && witness.level() == "-O0" && *result == seen.result
         });
-        let differs = same_abi && seen.reading.behaviour().is_some_and(|behaviour| behaviour != right);
-        (differs && !is_known_wrong).then(|| "undefined behaviour: it does something else under a sanitizer".to_owned())
+        let differs = same_abi && seen.result.behaviour().is_some_and(|behaviour| behaviour != right);
+        (differs && !is_known_wrong).then(|| "undefined behaviour: it does something else under a sanitizer".into())
     }
 }
 
@@ -100,7 +110,7 @@ mod tests {
         let witnesses: Vec<_> = hosts
             .iter()
             .zip(outputs)
-            .map(|(host, output)| (build(host.0, host.1), Reading::Ran(prints(output))))
+            .map(|(host, output)| (build(host.0, host.1), TrialResult::Ran(prints(output))))
             .collect();
         let members = [(&build("gcc", "-O0"), prints(outputs[0])), (&build("tcc", "-O0"), prints(tcc))];
         right_behaviour(&members, &witnesses, true)

@@ -1,141 +1,186 @@
 //! From all the evidence on a program to its verdict and its findings.
 
-use super::{Dispute, Evidence, Finding, Judgement, Reading, doubt_from_checks, right_behaviour};
-use crate::model::{Behaviour, Signature, Verdict};
-use crate::toolchain::{Configuration, Group, Toolchain};
+use super::agreement::right_behaviour;
+use super::{Dispute, Evidence, Reason, Signature, TrialResult, Validity, Verdict, doubt_from_checks};
+use crate::case::{Behaviour, TestCase};
+use crate::compilers::{Configuration, ConfigurationId, Group, Toolchain};
 
-const NEVER_REPEATS: &str = "a failure did not show again";
+/// One bug, as one program shows it.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub signature: Signature,
+    /// The first is the one to reproduce it with.
+    pub failing: Vec<ConfigurationId>,
+    /// In how many of how many tries it showed.
+    pub rate: (usize, usize),
+    /// For wrong code: a configuration that gets it right, and what that does.
+    pub right: Option<(Configuration, Behaviour)>,
+    /// The names of the subtests that show it.
+    pub subtests: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Judgement {
+    /// In order of precedence.
+    pub findings: Vec<Finding>,
+    /// Something was amiss that is not certainly a compiler's fault. A finding beside it does not explain it.
+    pub doubt: Option<Reason>,
+    /// Why some of what the program was given could not be judged.
+    pub skip: Option<Reason>,
+}
+
+impl Judgement {
+    pub fn verdict(&self) -> Verdict {
+        match (self.findings.first(), &self.doubt, &self.skip) {
+            (Some(finding), ..) => finding.signature.kind,
+            (None, Some(_), _) => Verdict::Inconclusive,
+            (None, None, Some(_)) => Verdict::Skipped,
+            (None, None, None) => Verdict::Pass,
+        }
+    }
+
+    pub fn reason(&self) -> Option<&Reason> {
+        self.doubt.as_ref().or(self.skip.as_ref()).filter(|_| self.findings.is_empty())
+    }
+
+    fn take(&mut self, found: Result<Option<Finding>, Reason>) {
+        match found {
+            Ok(Some(new)) => match self.findings.iter_mut().find(|finding| finding.signature == new.signature) {
+                Some(finding) => finding.failing.extend(new.failing),
+                None => self.findings.push(new),
+            },
+            Ok(None) => {}
+            Err(doubt) => drop(self.doubt.get_or_insert(doubt)),
+        }
+    }
+}
 
 impl Evidence {
-    pub fn reading(&self, configuration: usize) -> Option<&Reading> {
-        self.first.get(&configuration).map(|observation| &observation.reading)
-    }
-
-    /// What each binary of the group did, the reference's first.
-    pub fn behaviours(&self, group: &Group) -> Vec<(usize, Behaviour)> {
-        group.members.iter().filter_map(|member| Some((*member, self.reading(*member)?.behaviour()?))).collect()
-    }
-
     pub fn right_behaviour(
         &self,
         toolchain: &Toolchain,
         group: &Group,
         dispute: &Dispute,
-    ) -> Result<Behaviour, String> {
+    ) -> Result<Behaviour, Reason> {
         let behaviours = self.behaviours(group);
-        let members: Vec<_> =
-            behaviours.iter().map(|(member, did)| (&toolchain.configurations[*member], *did)).collect();
-        if dispute.reference_reruns.iter().filter_map(Reading::behaviour).any(|rerun| rerun != behaviours[0].1) {
+        let members: Vec<_> = behaviours.iter().map(|(member, did)| (&toolchain[*member], *did)).collect();
+        if dispute.reference_reruns.iter().filter_map(TrialResult::behaviour).any(|rerun| rerun != behaviours[0].1) {
             return Err("the reference's own output varies between runs".into());
         }
-        Ok(right_behaviour(&members, &dispute.witnesses, group.native)?)
-    }
-}
-
-pub fn disagrees(evidence: &Evidence, group: &Group) -> bool {
-    evidence.behaviours(group).windows(2).any(|pair| pair[0].1 != pair[1].1)
-}
-
-pub fn judge(evidence: &Evidence, toolchain: &Toolchain) -> Judgement {
-    let mut findings = Vec::new();
-    let mut doubts = Vec::new();
-    for &index in evidence.first.keys() {
-        match build_failure(evidence, toolchain, index) {
-            Ok(Some(finding)) => add(&mut findings, finding),
-            Ok(None) => {}
-            Err(doubt) => doubts.push(doubt),
+        let right = right_behaviour(&members, &dispute.witnesses, group.native)?;
+        if self.expected.get(&group.reference()).is_some_and(|expected| *expected != right) {
+            return Err("the compilers agree on another output than the one that is expected".into());
         }
+        Ok(right)
     }
-    for (number, group) in toolchain.groups.iter().enumerate() {
-        let behaviours = evidence.behaviours(group);
-        if let Some(dispute) = evidence.disputes.get(&number) {
-            match wrong_code(evidence, toolchain, group, dispute) {
-                Ok(found) => found.into_iter().for_each(|finding| add(&mut findings, finding)),
-                Err(doubt) => doubts.push(doubt),
+
+    /// In how many of all tries a failure showed. It is in doubt if it was tried again and never did.
+    fn rate(
+        &self,
+        id: ConfigurationId,
+        signature: &Signature,
+        shows: impl Fn(&TrialResult) -> bool,
+    ) -> Result<(usize, usize), Reason> {
+        let repeats = self.repeats.get(&id).map_or(&[][..], Vec::as_slice);
+        match repeats.iter().filter(|result| shows(result)).count() {
+            0 if !repeats.is_empty() => {
+                Err(self.first[&id].reason(&format!("a failure did not show again ({})", signature.title())))
             }
-        } else if matches!(behaviours.first(), Some((_, Behaviour::Crashed { .. }))) {
-            doubts.push("the program itself crashes".into());
+            again => Ok((again + 1, repeats.len() + 1)),
         }
     }
-    findings.sort_by_key(|finding| finding.signature.kind);
-    let (verdict, reason) = if let Some(finding) = findings.first() {
-        (finding.signature.kind, None)
-    } else if let Some(doubt) = doubts.into_iter().next() {
-        (Verdict::Inconclusive, Some(doubt))
-    } else if let Some(reason) = nothing_to_judge(evidence, toolchain) {
-        (Verdict::Skipped, Some(reason.into()))
-    } else {
-        (Verdict::Pass, None)
-    };
-    Judgement { verdict, reason, findings }
 }
 
-fn add(findings: &mut Vec<Finding>, new: Finding) {
-    match findings.iter_mut().find(|finding| finding.signature == new.signature) {
-        Some(finding) => finding.failing.extend(new.failing),
-        None => findings.push(new),
+pub fn judge(evidence: &Evidence, toolchain: &Toolchain, case: &TestCase) -> Judgement {
+    let mut judgement = Judgement { skip: nothing_to_judge(evidence), ..Judgement::default() };
+    for &id in evidence.first.keys() {
+        judgement.take(build_failure(evidence, toolchain, id));
     }
-}
-
-/// In how many of all tries a failure showed, or `None` if it was tried again and never did.
-fn rate(evidence: &Evidence, index: usize, shows: impl Fn(&Reading) -> bool) -> Option<(usize, usize)> {
-    let repeats = evidence.repeats.get(&index).map_or(&[][..], Vec::as_slice);
-    let again = repeats.iter().filter(|reading| shows(reading)).count();
-    (repeats.is_empty() || again > 0).then_some((again + 1, repeats.len() + 1))
-}
-
-fn build_failure(evidence: &Evidence, toolchain: &Toolchain, index: usize) -> Result<Option<Finding>, String> {
-    let configuration = &toolchain.configurations[index];
-    let reading = &evidence.first[&index].reading;
-    if let Reading::Disturbed(how) = reading {
-        return Err(how.clone());
+    for group in &toolchain.groups {
+        if let Some(dispute) = evidence.disputes.get(&group.reference()) {
+            match wrong_code(evidence, toolchain, case, group, dispute) {
+                Ok(found) => found.into_iter().for_each(|found| judgement.take(found.map(Some))),
+                Err(doubt) => judgement.take(Err(doubt)),
+            }
+        } else if let Some((id, Behaviour::Crashed { .. })) = evidence.behaviours(group).first() {
+            let last = evidence.first[id].trial.last();
+            let quote = super::explaining_line(last).unwrap_or_else(|| last.ending.to_string());
+            judgement.take(Err(Reason { summary: "the program itself crashes".into(), quote: Some(quote) }));
+        }
     }
-    let Some(signature) = reading.signature(configuration) else { return Ok(None) };
-    if reading.is_refusal() && evidence.reference_accepts.get(&index) != Some(&true) {
-        return Ok(None);
+    if evidence.first.values().any(|seen| seen.result == TrialResult::CutShort) {
+        judgement.take(Err(
+            "a compile was cut short, as that configuration's known hang has had its share of the time".into(),
+        ));
+    }
+    judgement.findings.sort_by_key(|finding| finding.signature.kind);
+    judgement
+}
+
+fn build_failure(evidence: &Evidence, toolchain: &Toolchain, id: ConfigurationId) -> Result<Option<Finding>, Reason> {
+    let (configuration, seen) = (&toolchain[id], &evidence.first[&id]);
+    if let TrialResult::Disturbed(how) = &seen.result {
+        return Err(seen.reason(how));
+    }
+    let Some(signature) = seen.result.signature(configuration) else { return Ok(None) };
+    match evidence.validity.get(&id) {
+        None | Some(Validity::Valid) => {}
+        Some(_) if seen.result.is_refusal() => return Ok(None),
+        Some(_) => return Err("no compiler builds it within the memory limit".into()),
     }
     // A memory error need not crash in the same place twice.
-    let same_kind = |again: &Reading| again.signature(configuration).is_some_and(|again| again.kind == signature.kind);
-    let rate = rate(evidence, index, same_kind).ok_or(NEVER_REPEATS)?;
-    Ok(Some(Finding { signature, failing: vec![index], rate, right: None }))
+    let same_kind =
+        |again: &TrialResult| again.signature(configuration).is_some_and(|again| again.kind == signature.kind);
+    let rate = evidence.rate(id, &signature, same_kind)?;
+    Ok(Some(Finding { signature, failing: vec![id], rate, right: None, subtests: Vec::new() }))
 }
 
+/// For each family that gets it wrong, a finding or a doubt.
 fn wrong_code(
     evidence: &Evidence,
     toolchain: &Toolchain,
+    case: &TestCase,
     group: &Group,
     dispute: &Dispute,
-) -> Result<Vec<Finding>, String> {
+) -> Result<Vec<Result<Finding, Reason>>, Reason> {
     let right = evidence.right_behaviour(toolchain, group, dispute)?;
     if let Some(doubt) = doubt_from_checks(&dispute.checks, right, &dispute.witnesses) {
         return Err(doubt);
     }
-    let configuration = |index: usize| &toolchain.configurations[index];
-    let is_wrong = |reading: &Reading| reading.behaviour().is_some_and(|behaviour| behaviour != right);
+    let is_wrong = |result: &TrialResult| result.behaviour().is_some_and(|behaviour| behaviour != right);
     let (agreeing, mut wrong): (Vec<_>, Vec<_>) =
         evidence.behaviours(group).into_iter().partition(|(_, did)| *did == right);
-    wrong.retain(|(index, _)| dispute.with_exact_floats.get(index).is_none_or(is_wrong));
+    wrong.retain(|(id, _)| dispute.with_exact_floats.get(id).is_none_or(is_wrong));
     if wrong.is_empty() {
         return Err("floating-point results differ, as the flags allow".into());
     }
-    let agreeing_witnesses = dispute.witnesses.iter().filter(|(_, reading)| reading.behaviour() == Some(right));
+    let agreeing_witnesses = dispute.witnesses.iter().filter(|(_, result)| result.behaviour() == Some(right));
     let gets_it_right =
-        agreeing.iter().map(|(index, _)| configuration(*index)).chain(agreeing_witnesses.map(|(who, _)| who)).next();
+        agreeing.iter().map(|(id, _)| &toolchain[*id]).chain(agreeing_witnesses.map(|(who, _)| who)).next();
 
     // One program's failures in one family are taken for one fault, named by the lowest level that shows it.
-    wrong.sort_by_key(|(index, _)| (&configuration(*index).family, configuration(*index).level()));
-    let mut findings: Vec<Finding> = Vec::new();
-    for (index, behaviour) in wrong {
-        let Some(rate) = rate(evidence, index, is_wrong) else { continue };
-        match findings.last_mut().filter(|finding| finding.signature.family == configuration(index).family) {
-            Some(finding) => finding.failing.push(index),
-            None => {
-                let signature = wrong_code_signature(configuration(index), behaviour);
-                findings.push(Finding { signature, failing: vec![index], rate, right: gets_it_right.cloned() });
+    wrong.sort_by_key(|(id, _)| (&toolchain[*id].family, !toolchain[*id].under_test, toolchain[*id].level()));
+    let of_family = |wrong: &[(ConfigurationId, Behaviour)]| {
+        let (mut found, mut doubt): (Option<Finding>, _) = (None, None);
+        for &(id, behaviour) in wrong {
+            let signature = wrong_code_signature(&toolchain[id], behaviour);
+            match (evidence.rate(id, &signature, is_wrong), &mut found) {
+                (Err(reason), _) => doubt = doubt.or(Some(reason)),
+                // A reference that firstbug added is named only if nothing under test fails.
+                (Ok(_), Some(finding)) => finding.failing.extend(Some(id).filter(|id| toolchain[*id].under_test)),
+                (Ok(rate), None) => {
+                    let right = gets_it_right.map(|who| (who.clone(), right));
+                    let subtests = case.failed_subtests(&evidence.first[&id].trial.last().stdout);
+                    found = Some(Finding { signature, failing: vec![id], rate, right, subtests });
+                }
             }
         }
-    }
-    if findings.is_empty() { Err(NEVER_REPEATS.into()) } else { Ok(findings) }
+        found.map(Ok).or(doubt.map(Err))
+    };
+    Ok(wrong
+        .chunk_by(|one, other| toolchain[one.0].family == toolchain[other.0].family)
+        .filter_map(of_family)
+        .collect())
 }
 
 fn wrong_code_signature(configuration: &Configuration, behaviour: Behaviour) -> Signature {
@@ -148,23 +193,23 @@ fn wrong_code_signature(configuration: &Configuration, behaviour: Behaviour) -> 
     Signature { kind: Verdict::WrongCode, family: configuration.family.clone(), text }
 }
 
-fn nothing_to_judge(evidence: &Evidence, toolchain: &Toolchain) -> Option<&'static str> {
-    let readings = || evidence.first.iter().map(|(index, seen)| (&toolchain.configurations[*index], &seen.reading));
-    let excuse = readings().find_map(|(_, reading)| match reading {
-        Reading::Excused(why) => Some(*why),
-        Reading::CutShort => Some("its compile was cut short, as hangs have had their share of the time"),
-        _ => None,
+fn nothing_to_judge(evidence: &Evidence) -> Option<Reason> {
+    let find = |wanted: &dyn Fn(&TrialResult) -> Option<&'static str>| {
+        evidence.first.values().find_map(|seen| Some(seen.reason(wanted(&seen.result)?)))
+    };
+    let is_accepted = evidence.first.values().any(|seen| seen.result.built());
+    let refused = if is_accepted { "the reference does not accept it" } else { "no compiler accepts it" };
+    let doubtful = evidence.validity.values().find_map(|validity| match validity {
+        Validity::Valid => None,
+        Validity::ReferenceFails(quote) => Some(Reason { summary: refused.into(), quote: quote.clone() }),
+        Validity::UsesExtension(quote) => Some(Reason {
+            summary: "it is not standard C, and a compiler refuses it".into(),
+            quote: Some(quote.clone()),
+        }),
     });
-    if readings().any(|(_, reading)| *reading == Reading::Ran(Behaviour::Endless)) {
-        Some("it does not end")
-    } else if readings().any(|(_, reading)| matches!(reading, Reading::Unlinkable(_))) {
-        Some("it does not link")
-    } else if !readings().any(|(configuration, reading)| configuration.under_test && reading.built()) {
-        excuse.or(Some("no compiler accepts it"))
-    } else if readings().any(|(_, reading)| reading.is_refusal()) {
-        Some("the reference does not accept it")
-    } else {
-        let reference_excused = |group: &Group| matches!(evidence.reading(group.members[0]), Some(Reading::Excused(_)));
-        excuse.filter(|_| toolchain.groups.iter().any(reference_excused))
-    }
+    let endless = evidence.first.values().any(|seen| seen.result == TrialResult::Ran(Behaviour::Endless));
+    (endless.then(|| "it does not end".into()))
+        .or_else(|| find(&|result| if let TrialResult::Excused(why) = result { Some(why) } else { None }))
+        .or_else(|| find(&|result| matches!(result, TrialResult::Unlinkable(_)).then_some("it does not link")))
+        .or(doubtful)
 }

@@ -12,7 +12,7 @@ use statrs::function::gamma::gamma;
 use super::Task;
 use super::cover::{self, Fitness};
 use crate::config::CuckooSettings;
-use crate::model::{self, Rng};
+use crate::random::{self, Rng};
 
 struct Nest {
     /// I in equation 8: the place of each selected test.
@@ -62,7 +62,7 @@ pub fn order(task: &mut Task<'_>) -> Result<Vec<usize>> {
         nests[kept..]
             .par_iter_mut()
             .enumerate()
-            .for_each(|(stream, nest)| *nest = flown(nest, &mut model::rng(seed, stream as u64)));
+            .for_each(|(stream, nest)| *nest = flown(nest, &mut random::rng(seed, stream as u64)));
     }
     rank(&mut nests);
     Ok(in_places(&selected, &best.places))
@@ -122,7 +122,7 @@ mod tests {
     #[test]
     fn on_five_tests_it_finds_the_fittest_of_all_orders() {
         let (suite, settings) = (five_tests(), OrderSettings::default());
-        let found = order(&mut Task::new(&suite, &settings, model::rng(1, 0))).unwrap();
+        let found = order(&mut Task::new(&suite, &settings, random::rng(1, 0))).unwrap();
         let measure = Fitness::new(&suite, &found);
         let all = (0..5usize.pow(5)).map(|code| resolve((0..5).map(|digit| code / 5usize.pow(digit) % 5).collect()));
         assert_eq!(measure.cover(&found).early, all.map(|order| measure.cover(&order).early).fold(0.0, f64::max));
@@ -135,7 +135,7 @@ mod tests {
         fn every_flight_gives_a_permutation(seed: u64, count in 1..70usize, step in 0.1..1e6f64, levy_index in 0.3..1.99f64) {
             let identity: Vec<usize> = (0..count).collect();
             let settings = CuckooSettings { step, levy_index, ..CuckooSettings::default() };
-            for mut places in [fly(&identity, &settings, &mut model::rng(seed, 0)), resolve(vec![seed as usize % count; count])] {
+            for mut places in [fly(&identity, &settings, &mut random::rng(seed, 0)), resolve(vec![seed as usize % count; count])] {
                 places.sort_unstable();
                 prop_assert_eq!(&places, &identity);
             }

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::cover::Fitness;
 use super::{Task, baselines, within};
 use crate::config::{BudgetRule, GeneticSettings};
-use crate::model::Rng;
+use crate::random::Rng;
 
 /// How much covering more outweighs covering early.
 const COVERAGE_WEIGHT: f64 = 100.0;

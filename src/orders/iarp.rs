@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::Task;
 use crate::config::OrderSettings;
-use crate::model::spoken;
+use crate::display::spoken;
 
 /// Refuses texts of these sizes if comparing every pair would pass the limit. Call it before fetching them.
 pub fn ensure_affordable(sizes: &[u64], settings: &OrderSettings) -> Result<()> {

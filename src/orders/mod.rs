@@ -18,8 +18,10 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 
 use crate::config::{BudgetRule, Distance, OrderSettings};
-use crate::model::{Rng, Suite, spoken};
+use crate::display::spoken;
+use crate::random::Rng;
 use crate::suite::Needs;
+use crate::suite::Suite;
 
 pub use cover::{Gain, Selections, one_round};
 pub use iarp::ensure_affordable;

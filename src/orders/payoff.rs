@@ -1,11 +1,11 @@
 //! The order of `payoff`: the most promise for each second that the token counts forecast. In an open-ended campaign
-//! [`crate::payoff`] also decides what is generated and where it runs.
+//! [`crate::schedule`] also decides what is generated and where it runs.
 
 use anyhow::Result;
 
 use super::Task;
 use crate::config::Features;
-use crate::payoff::Forecast;
+use crate::schedule::Forecast;
 
 pub fn order(task: &mut Task<'_>) -> Result<Vec<usize>> {
     let vectors = &task.suite.vectors;

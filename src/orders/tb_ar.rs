@@ -53,7 +53,8 @@ mod tests {
 
     use super::*;
     use crate::config::Distance;
-    use crate::model::{Matrix, rng};
+    use crate::random::rng;
+    use crate::suite::Matrix;
     use crate::testing::{plain_distance, seeded, simd_levels};
 
     /// Few distinct values give duplicates, ties and zero vectors.

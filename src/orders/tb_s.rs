@@ -9,7 +9,7 @@ use rand::RngExt;
 
 use super::Task;
 use super::space::{Field, Picks, Space};
-use crate::model::Rng;
+use crate::random::Rng;
 
 /// Shared picks are measured against one by one until there are this many, and then go into the field.
 const PENDING: usize = 256;
@@ -99,7 +99,8 @@ impl Urn {
 mod tests {
     use super::*;
     use crate::config::Distance;
-    use crate::model::{Matrix, rng};
+    use crate::random::rng;
+    use crate::suite::Matrix;
     use crate::testing::plain_distance;
 
     fn points(count: usize) -> Matrix {

@@ -1,23 +1,23 @@
 //! Runs every child process, within limits, and leaves none behind.
 //!
-//! A [`Runner`] talks to a warden: a second copy of this program that starts one job at a time, adopts the job's
+//! A [`Runner`] talks to a supervisor: a second copy of this program that starts one job at a time, adopts the job's
 //! orphans, and ends them all when the job is over or firstbug is gone.
 
-mod crew;
 pub mod interrupt;
+mod pool;
 mod runner;
 pub mod scratch;
+pub mod supervisor;
 mod sys;
 mod tree;
-pub mod warden;
 
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-pub use crew::Crew;
+pub use pool::RunnerPool;
 pub use runner::{Cancelled, Canceller, OutOfTime, Runner};
-pub use sys::thread_cpu;
+pub use sys::{own_cpu, thread_cpu};
 
 /// Enough of each output stream for any compiler's crash report.
 const LOG_BYTES: usize = 64 << 10;
@@ -36,13 +36,15 @@ pub struct Job {
     pub keep: usize,
     /// Turns address randomisation off, which older sanitizers need on newer kernels.
     pub fixed_addresses: bool,
+    /// Bytes of stack, if not as many as firstbug itself has.
+    pub stack: Option<u64>,
     /// Where it runs, if not in the scratch folder.
     pub folder: Option<std::path::PathBuf>,
 }
 
 impl Job {
     pub fn new(argv: Vec<String>, cpu: Duration, memory: u64) -> Self {
-        Self { argv, env: Vec::new(), cpu, memory, keep: LOG_BYTES, fixed_addresses: false, folder: None }
+        Self { argv, env: Vec::new(), cpu, memory, keep: LOG_BYTES, fixed_addresses: false, stack: None, folder: None }
     }
 
     /// For a job whose output is its product.
@@ -115,9 +117,9 @@ impl Outcome {
     }
 
     /// How it ended and the start of what it said, for an error message.
-    pub fn complaint(&self) -> String {
+    pub fn summary(&self) -> String {
         let log = self.log();
-        let lines = log.lines().take(8).map(|line| format!("\n  {:.200}", crate::model::printable(line)));
+        let lines = log.lines().take(8).map(|line| format!("\n  {:.200}", crate::display::printable(line)));
         format!("{}{}", self.ending, lines.collect::<String>())
     }
 }

@@ -1,4 +1,4 @@
-//! firstbug's end of a warden.
+//! firstbug's end of a supervisor.
 
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
@@ -15,7 +15,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use wait_timeout::ChildExt;
 
-use super::{Job, Outcome, interrupt, warden};
+use super::{Job, Outcome, interrupt, supervisor, thread_cpu};
 
 /// The error of a job that firstbug itself cut short. Such a job has no result.
 #[derive(Debug)]
@@ -56,16 +56,18 @@ impl Canceller {
 
 /// Runs one job at a time, in a scratch folder of its own.
 pub struct Runner {
-    warden: Child,
+    supervisor: Child,
     answers: BufReader<UnixStream>,
     canceller: Arc<Canceller>,
     scratch: PathBuf,
-    spent: Duration,
+    /// CPU time of its jobs, and of work that other threads did for it.
+    charged: Duration,
+    supervising: Duration,
     deadline: Option<Duration>,
 }
 
 impl Runner {
-    /// The scratch folder is made under `parent`, and the warden removes it when it ends.
+    /// The scratch folder is made under `parent`, and the supervisor removes it when it ends.
     pub fn start(parent: &Path) -> Result<Self> {
         let scratch = tempfile::Builder::new()
             .prefix("fb-")
@@ -73,17 +75,18 @@ impl Runner {
             .with_context(|| format!("cannot make a scratch folder in {}", parent.display()))?;
         let (ours, theirs) = UnixStream::pair()?;
         let mut command = Command::new("/proc/self/exe");
-        command.arg0(warden::NAME).arg(scratch.path()).process_group(0);
+        command.arg0(supervisor::NAME).arg(scratch.path()).process_group(0);
         command.stdin(OwnedFd::from(theirs)).stdout(Stdio::null()).stderr(Stdio::null());
-        let warden = command.spawn().context("cannot start a helper process; try fewer --jobs")?;
+        let supervisor = command.spawn().context("cannot start a helper process; try fewer --jobs")?;
         let canceller = Arc::new(Canceller { socket: ours.try_clone()?, cancelled: AtomicBool::new(false) });
         interrupt::cancel_on_signal(&canceller);
         Ok(Self {
-            warden,
+            supervisor,
             answers: BufReader::new(ours),
             canceller,
             scratch: scratch.keep(),
-            spent: Duration::ZERO,
+            charged: Duration::ZERO,
+            supervising: Duration::ZERO,
             deadline: None,
         })
     }
@@ -96,14 +99,19 @@ impl Runner {
         Arc::clone(&self.canceller)
     }
 
-    /// The CPU time of all of its jobs so far.
-    pub fn spent(&self) -> Duration {
-        self.spent
+    /// The CPU time of its jobs and its supervisor.
+    pub fn spent_outside(&self) -> Duration {
+        self.charged + self.supervising
     }
 
-    /// Adds time that another runner spent on its behalf.
+    /// The same, with the calling thread's own CPU time. Two values compare only if one thread took both.
+    pub fn spent(&self) -> Duration {
+        self.spent_outside() + thread_cpu()
+    }
+
+    /// Adds time that another runner or thread spent on its behalf.
     pub fn charge(&mut self, cpu: Duration) {
-        self.spent += cpu;
+        self.charged += cpu;
     }
 
     /// Starts no job once [`Runner::spent`] has reached `deadline`.
@@ -112,21 +120,32 @@ impl Runner {
     }
 
     pub fn time_left(&self) -> Duration {
-        self.deadline.unwrap_or(Duration::MAX).saturating_sub(self.spent)
+        self.deadline.unwrap_or(Duration::MAX).saturating_sub(self.spent())
+    }
+
+    /// Fails once the runner is cancelled or out of time, so that long work in our own process can stop too.
+    pub fn ensure_may_go_on(&self) -> Result<()> {
+        self.refuse_if_cancelled()?;
+        ensure!(!self.time_left().is_zero(), OutOfTime);
+        Ok(())
     }
 
     pub fn run(&mut self, job: &Job) -> Result<Outcome> {
-        ensure!(!self.time_left().is_zero(), OutOfTime);
+        self.ensure_may_go_on()?;
         let request = serde_json::to_string(job)? + "\n";
         let mut answer = String::new();
         let sent = self.answers.get_mut().write_all(request.as_bytes());
         let received = sent.and_then(|()| self.answers.read_line(&mut answer));
         self.refuse_if_cancelled()?;
         if received.is_err() || !answer.ends_with('\n') {
-            bail!("a helper process ({}) was killed, perhaps for want of memory; run the command again", warden::NAME);
+            bail!(
+                "a helper process ({}) was killed, perhaps for want of memory; run the command again",
+                supervisor::NAME
+            );
         }
-        let outcome = serde_json::from_str::<Result<Outcome, String>>(&answer)?.map_err(|message| anyhow!(message))?;
-        self.spent += outcome.cpu;
+        let (outcome, supervising) =
+            serde_json::from_str::<supervisor::Answer>(&answer)?.map_err(|message| anyhow!(message))?;
+        (self.charged, self.supervising) = (self.charged + outcome.cpu, supervising);
         Ok(outcome)
     }
 
@@ -168,6 +187,6 @@ impl Drop for Runner {
     fn drop(&mut self) {
         self.canceller.cancel();
         // Bounded, as a job stuck on a dead file server cannot be killed.
-        let _ = self.warden.wait_timeout(Duration::from_secs(5));
+        let _ = self.supervisor.wait_timeout(Duration::from_secs(5));
     }
 }

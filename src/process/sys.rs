@@ -19,6 +19,11 @@ pub fn thread_cpu() -> Duration {
     Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).unwrap_or_default()
 }
 
+/// CPU time of all of this process's threads, without its children.
+pub fn own_cpu() -> Duration {
+    Duration::try_from(clock_gettime(ClockId::ProcessCPUTime)).unwrap_or_default()
+}
+
 /// CPU time of all the children that have been waited for.
 pub fn reaped_cpu() -> Duration {
     // SAFETY: `rusage` is plain integers, so zeros are valid, and the call writes only to it.
@@ -38,20 +43,20 @@ fn set_stop_signals(action: libc::sighandler_t) {
     }
 }
 
-/// A warden must outlive a signal sent to all processes, to clean up after it.
+/// A supervisor must outlive a signal sent to all processes, to clean up after it.
 pub fn ignore_stop_signals() {
     set_stop_signals(libc::SIG_IGN);
 }
 
-/// Sets the kernel's own limits, which hold even if the warden is killed.
+/// Sets the kernel's own limits, which hold even if the supervisor is killed.
 pub fn confine(command: &mut Command, job: &Job) {
     let cpu_backstop = job.cpu.as_secs().saturating_mul(2).saturating_add(5);
     let limits = [(Resource::Core, 0), (Resource::Fsize, LARGEST_FILE), (Resource::Cpu, cpu_backstop)];
-    let fixed_addresses = job.fixed_addresses;
+    let (fixed_addresses, stack) = (job.fixed_addresses, job.stack.map(|bytes| (Resource::Stack, bytes)));
     let in_child = move || {
         set_stop_signals(libc::SIG_DFL);
         set_parent_process_death_signal(Some(Signal::KILL))?;
-        for (resource, limit) in limits {
+        for (resource, limit) in limits.into_iter().chain(stack) {
             let limit = Some(getrlimit(resource).maximum.map_or(limit, |allowed| allowed.min(limit)));
             setrlimit(resource, Rlimit { current: limit, maximum: limit })?;
         }

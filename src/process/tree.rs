@@ -1,4 +1,4 @@
-//! What the warden's descendants are using, from `/proc`.
+//! What the supervisor's descendants are using, from `/proc`.
 
 use std::fs;
 use std::time::Duration;

@@ -3,7 +3,7 @@
 use maud::html;
 
 use super::{Table, html};
-use crate::model::markdown_text;
+use crate::display::markdown_text;
 
 pub enum Block {
     Heading(String),

@@ -1,22 +1,24 @@
 //! Whether a campaign did what it was meant to, whatever it found.
 
-use crate::model::{Verdict, counted};
-use crate::store::{Setup, Status, Totals};
+use crate::compilers::Toolchain;
+use crate::display::counted;
+use crate::oracle::Verdict;
+use crate::store::{Status, Totals};
 
 /// Below this many programs, a share says little.
 const ENOUGH: u64 = 20;
-/// About one in seven of Csmith's programs never ends.
+/// About one in seven generated programs never ends.
 const MOST_SKIPPED: f64 = 0.4;
 const MOST_INCONCLUSIVE: f64 = 0.01;
 /// In cores. A campaign under it has mostly waited.
 const LEAST_BUSY: f64 = 0.5;
 
 /// Each with what to do about it. None for a healthy campaign.
-pub fn troubles(status: &Status, setup: &Setup, totals: &Totals) -> Vec<String> {
+pub fn troubles(status: &Status, toolchain: &Toolchain, totals: &Totals) -> Vec<String> {
     if status.programs == 0 {
         return vec!["No program has a verdict yet.".into()];
     }
-    let mut troubles = Vec::new();
+    let mut troubles = Vec::from_iter(status.untested.as_ref().map(|why| format!("It has tested nothing: {why}")));
     for (verdict, most) in [(Verdict::Skipped, MOST_SKIPPED), (Verdict::Inconclusive, MOST_INCONCLUSIVE)] {
         let count = status.verdicts[verdict.name()];
         let share = count as f64 / status.programs as f64;
@@ -24,7 +26,7 @@ pub fn troubles(status: &Status, setup: &Setup, totals: &Totals) -> Vec<String> 
             troubles.push(format!("{:.0}% of the programs were {verdict}: see the reasons below.", share * 100.0));
         }
     }
-    for (configuration, own) in setup.toolchain.configurations.iter().zip(&totals.configurations) {
+    for (configuration, own) in toolchain.configurations.iter().zip(&totals.configurations) {
         if own.built == 0 && own.programs >= ENOUGH {
             let programs = counted(own.programs as usize, "program");
             troubles.push(format!("{} built none of its {programs}, so little of it was tested.", configuration.label));

@@ -3,25 +3,46 @@
 use anyhow::Result;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use crate::model::counted;
-use crate::store::{Bug, Setup, Status};
+use crate::compilers::Toolchain;
+use crate::display::counted;
+use crate::store::{Bug, Status};
 
-pub fn xml(status: &Status, setup: &Setup) -> Result<String> {
+pub fn xml(status: &Status, toolchain: &Toolchain) -> Result<String> {
     let mut suite = TestSuite::new("firstbug");
     suite.set_time(std::time::Duration::from_secs_f64(status.wall_seconds));
     suite.add_property(("programs", status.programs.to_string().as_str()));
-    for configuration in setup.toolchain.configurations.iter().filter(|one| one.under_test) {
+    suite.add_test_cases(status.untested.as_deref().map(|why| failed_campaign("tests something", why)));
+    for configuration in toolchain.configurations.iter().filter(|one| one.under_test) {
         if status.bugs.iter().all(|bug| bug.known || !bug.failing.contains(&configuration.label)) {
-            let outcome = if status.programs > 0 { TestCaseStatus::success() } else { TestCaseStatus::skipped() };
+            let has_tested = status.programs > 0 && status.untested.is_none();
+            let outcome = if has_tested { TestCaseStatus::success() } else { TestCaseStatus::skipped() };
             let mut case = TestCase::new(configuration.label.as_str(), outcome);
             case.set_classname("configurations");
             suite.add_test_case(case);
         }
     }
     suite.add_test_cases(status.bugs.iter().map(case_of));
+    xml_of(suite)
+}
+
+pub fn xml_of_error(message: &str) -> Result<String> {
+    let mut suite = TestSuite::new("firstbug");
+    suite.add_test_case(failed_campaign("runs", message));
+    xml_of(suite)
+}
+
+fn xml_of(suite: TestSuite) -> Result<String> {
     let mut report = Report::new("firstbug");
     report.add_test_suite(suite);
     Ok(report.to_string()?)
+}
+
+fn failed_campaign(should: &str, why: &str) -> TestCase {
+    let mut outcome = TestCaseStatus::non_success(NonSuccessKind::Failure);
+    outcome.set_type("set-up").set_message(why).set_description(why);
+    let mut case = TestCase::new(format!("the campaign {should}"), outcome);
+    case.set_classname("campaign");
+    case
 }
 
 fn case_of(bug: &Bug) -> TestCase {

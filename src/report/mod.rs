@@ -4,50 +4,46 @@ mod document;
 mod health;
 mod html;
 mod junit;
-mod morning;
 pub mod plot;
+mod summary;
 mod table;
 
-use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
-use crate::store::Store;
+use crate::files::{ensure_replaceable, replace};
+use crate::store::{Status, Store};
 
 pub use document::{Block, Document};
 pub use table::{Cell, Table};
 
 pub const PAGE: &str = "report.html";
 
-/// Writes the campaign's page, and its JUnit XML if that is asked for. The campaign may be running.
-pub fn write(store: &Store, junit: Option<&Path>) -> Result<()> {
-    let (status, setup, page) = store.consistently(|| {
-        let (status, setup) = (store.status()?, store.setup()?);
-        let page = morning::page(store, &status, &setup)?;
-        Ok((status, setup, page))
+/// Writes the campaign's page, and its JUnit XML if that is asked for, and gives the status that they show. The campaign
+/// may be running. `drafts` is a folder on its file system that is cleared after a kill.
+pub fn write(store: &Store, junit: Option<&Path>, drafts: Option<&Path>) -> Result<Status> {
+    let (status, build, page) = store.consistently(|| {
+        let (status, build) = (store.status()?, store.build()?);
+        let page = summary::page(store, &status, &store.setup()?, &build)?;
+        Ok((status, build, page))
     })?;
-    replace(&store.folder().join(PAGE), &page)?;
-    junit.map_or(Ok(()), |path| replace(path, &junit::xml(&status, &setup)?))
+    replace(&store.folder().join(PAGE), page.as_bytes(), drafts)?;
+    junit.map_or(Ok(()), |path| write_junit(path, &junit::xml(&status, &build.toolchain)?))?;
+    Ok(status)
 }
 
-/// A reader sees the old file or the new one, whole.
-fn replace(path: &Path, text: &str) -> Result<()> {
-    let write = || -> Result<()> {
-        let folder = std::path::absolute(path)?.with_file_name("");
-        std::fs::create_dir_all(&folder)?;
-        // A device or a pipe is written to, and never replaced.
-        if path.symlink_metadata().is_ok_and(|file| !file.is_file()) {
-            return Ok(std::fs::write(path, text)?);
-        }
-        // A running campaign clears its scratch folder, so a kill leaves no draft behind.
-        let place = Some(folder.join("scratch")).filter(|_| Store::exists(&folder)).filter(|place| place.is_dir());
-        let mut draft = tempfile::Builder::new()
-            .permissions(PermissionsExt::from_mode(0o666))
-            .tempfile_in(place.unwrap_or(folder))?;
-        draft.write_all(text.as_bytes())?;
-        Ok(draft.persist(path).map(drop)?)
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))
+/// For a campaign that could not run, so that CI does not show an earlier result.
+pub fn write_junit_error(path: &Path, error: &anyhow::Error) -> Result<()> {
+    write_junit(path, &junit::xml_of_error(&format!("{error:#}"))?)
+}
+
+/// Refuses a path that has a file of the user's.
+pub fn ensure_junit_has_room(path: &Path) -> Result<()> {
+    ensure_replaceable(path, r#"<testsuites name="firstbug""#)
+}
+
+fn write_junit(path: &Path, xml: &str) -> Result<()> {
+    ensure_junit_has_room(path)?;
+    replace(path, xml.as_bytes(), None)
 }

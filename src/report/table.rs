@@ -5,8 +5,8 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use maud::{Markup, html};
 
-use crate::model::markdown_text;
-use crate::suite::as_text;
+use crate::display::markdown_text;
+use crate::files::csv::as_text;
 
 pub enum Cell {
     Text(String),

@@ -6,8 +6,10 @@ use anyhow::{Result, bail};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Store, from_json, to_json};
-use crate::model::{Origin, Signature};
+use super::{Store, from_json, origin_at, to_json};
+use crate::case::Origin;
+use crate::compilers::ConfigurationId;
+use crate::oracle::{KnownBugs, Signature};
 
 /// One program of a bucket.
 #[derive(Clone, Debug)]
@@ -16,7 +18,7 @@ pub struct Member {
     pub origin: Origin,
     pub bytes: u64,
     pub signature: Signature,
-    pub failing: Vec<usize>,
+    pub failing: Vec<ConfigurationId>,
 }
 
 impl Store {
@@ -41,17 +43,17 @@ impl Store {
 
     /// Those of the positions that are in the bucket, the first found first.
     pub fn members(&self, bug: &str, positions: &[u64]) -> Result<Vec<Member>> {
-        let query = "SELECT position, origin, bytes, signatures.signature, failing
+        let query = "SELECT position, origin, name, bytes, signatures.signature, failing
                      FROM findings JOIN results USING (position) JOIN programs ON programs.id = program
                      JOIN signatures ON signatures.id = findings.signature
                      WHERE findings.bug = ? AND position IN (SELECT value FROM json_each(?)) ORDER BY findings.campaign_wall";
         self.rows(query, (bug, to_json(&positions)?), |row| {
             Ok(Member {
                 position: row.get(0)?,
-                origin: from_json(row, 1)?,
-                bytes: row.get(2)?,
-                signature: from_json(row, 3)?,
-                failing: from_json(row, 4)?,
+                origin: origin_at(row, 1)?,
+                bytes: row.get(3)?,
+                signature: from_json(row, 4)?,
+                failing: from_json(row, 5)?,
             })
         })
     }
@@ -81,16 +83,21 @@ impl Store {
     pub fn merge(&self, into: &str, other: &str) -> Result<()> {
         self.execute("UPDATE findings SET bug = ? WHERE bug = ?", (into, other))?;
         self.execute("UPDATE signatures SET bug = ? WHERE bug = ?", (into, other))?;
+        self.execute("DELETE FROM bug_states WHERE bug = ?", [other])?;
         self.execute("DELETE FROM bugs WHERE id = ?", [other]).map(drop)
     }
 
-    /// The ids and titles of the bugs that are filed already, in lower case.
-    pub fn set_known_bugs(&self, known: &HashSet<String>) -> Result<()> {
+    pub fn set_known_bugs(&self, known: &KnownBugs) -> Result<()> {
         self.put("known-bugs", known)
     }
 
-    pub(super) fn known_names(&self) -> Result<HashSet<String>> {
-        Ok(self.get("known-bugs")?.unwrap_or_default())
+    /// Reads the campaign as if these were its known bugs, if there are any, and does not store them.
+    pub fn with_known_bugs(self, known_bugs: Option<KnownBugs>) -> Self {
+        Self { known_bugs, ..self }
+    }
+
+    pub(super) fn known_names(&self) -> Result<KnownBugs> {
+        self.known_bugs.clone().map_or_else(|| Ok(self.get("known-bugs")?.unwrap_or_default()), Ok)
     }
 
     pub fn is_known(&self, bug: &str) -> Result<bool> {
@@ -102,9 +109,7 @@ impl Store {
         let names = self.known_names()?;
         let mut known = HashSet::new();
         self.each_row("SELECT bug, title, signature FROM signatures JOIN bugs ON bugs.id = bug", [], |row| {
-            if from_json::<Signature>(row, 2)?.is_among(&names)
-                || names.contains(&row.get::<_, String>(1)?.to_lowercase())
-            {
+            if names.has(&from_json(row, 2)?) || names.has_name(row.get_ref(1)?.as_str()?) {
                 known.insert(row.get(0)?);
             }
             Ok(())

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{Store, from_json, to_json};
 use crate::coverage::Covered;
-use crate::model::{Incidence, Names, Suite};
+use crate::suite::{Incidence, Names, Suite};
 
 impl Store {
     pub(super) fn unit_number(&self, unit: &str) -> Result<u32> {

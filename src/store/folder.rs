@@ -18,6 +18,19 @@ pub struct Folder {
     _lock: File,
 }
 
+/// Held for as long as the file is open.
+pub(super) fn lock(folder: &Path) -> Result<File> {
+    let lock = File::options().create(true).append(true).open(folder.join(CAMPAIGN_LOCK));
+    let lock = lock.with_context(|| format!("cannot write to {}", folder.display()))?;
+    match lock.try_lock() {
+        Ok(()) => Ok(lock),
+        Err(TryLockError::WouldBlock) => {
+            bail!("another firstbug is already running in {}: wait for it, or name another folder", folder.display())
+        }
+        Err(TryLockError::Error(error)) => Err(error).context(format!("cannot lock {}", folder.display())),
+    }
+}
+
 impl Folder {
     /// Makes the folder if need be. One that holds anything but a campaign is refused.
     pub fn claim(path: &Path, scratch: Option<&Path>) -> Result<Self> {
@@ -29,15 +42,7 @@ impl Folder {
             "{} holds other files and no campaign: name a new or empty folder",
             path.display()
         );
-        let lock = File::options().create(true).append(true).open(path.join(CAMPAIGN_LOCK));
-        let lock = lock.with_context(|| format!("cannot write to {}", path.display()))?;
-        match lock.try_lock() {
-            Ok(()) => {}
-            Err(TryLockError::WouldBlock) => {
-                bail!("another firstbug is already running in {}: wait for it, or name another folder", path.display())
-            }
-            Err(TryLockError::Error(error)) => return Err(error).context(format!("cannot lock {}", path.display())),
-        }
+        let lock = lock(path)?;
         let own = path.canonicalize()?.join("scratch");
         // The same name on every start, so that what a killed run left is found.
         let elsewhere = |scratch: &Path| {

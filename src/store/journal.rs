@@ -6,9 +6,15 @@ use anyhow::Result;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Clock, Store, from_json, micros, time_at, to_json};
-use crate::model::{Behaviour, Origin, Signature, Step};
-use crate::oracle::{Finding, Judgement};
+use super::{Clock, Store, from_json, micros, origin_at, time_at, to_json};
+use crate::case::{Behaviour, Origin};
+use crate::compilers::BuildId;
+use crate::oracle::{Finding, Reason, Signature, Step, Verdict};
+
+/// The first inconclusive programs are all kept, and after them a few for each reason.
+const FIRST_DOUBTS: u64 = 50;
+const DOUBTS_FOR_A_REASON: u64 = 3;
+const PROGRAM: &str = "id, origin, name, bytes, generating, counting, enriching, failure, vector";
 
 #[derive(Clone, Debug)]
 pub struct Generated {
@@ -20,7 +26,7 @@ pub struct Generated {
     /// Spent on the token counts, and on any richer features.
     pub vectorising: [Duration; 2],
     /// Why there is no program.
-    pub failure: Option<String>,
+    pub failure: Option<Reason>,
     pub vector: Vec<u32>,
 }
 
@@ -29,7 +35,7 @@ pub struct Queued {
     pub position: u64,
     pub id: u64,
     pub origin: Origin,
-    pub failure: Option<String>,
+    pub failure: Option<Reason>,
     pub generating: Duration,
     pub vector: Vec<u32>,
 }
@@ -44,18 +50,23 @@ impl Generated {
 fn generated(row: &rusqlite::Row<'_>) -> Result<Generated> {
     Ok(Generated {
         id: row.get(0)?,
-        origin: from_json(row, 1)?,
-        bytes: row.get(2)?,
-        generating: time_at(row, 3)?,
-        vectorising: [time_at(row, 4)?, time_at(row, 5)?],
-        failure: row.get(6)?,
-        vector: from_json(row, 7)?,
+        origin: origin_at(row, 1)?,
+        bytes: row.get(3)?,
+        generating: time_at(row, 4)?,
+        vectorising: [time_at(row, 5)?, time_at(row, 6)?],
+        failure: row.get::<_, Option<String>>(7)?.map(|lines| {
+            let mut lines = lines.lines().map(String::from);
+            Reason { summary: lines.next().unwrap_or_default(), quote: lines.next() }
+        }),
+        vector: from_json(row, 8)?,
     })
 }
 
 pub struct Tested<'a> {
     pub queued: &'a Queued,
-    pub judgement: &'a Judgement,
+    pub build: BuildId,
+    pub verdict: Verdict,
+    pub reason: Option<&'a Reason>,
     pub steps: &'a [Step],
     pub confirming: Duration,
     /// What every binary of the first group did, if they agreed.
@@ -66,8 +77,11 @@ impl Store {
     pub fn add_program(&self, program: &Generated) -> Result<()> {
         let Generated { id, origin, bytes, generating, vectorising, failure, vector } = program;
         let [counting, enriching] = vectorising.map(micros);
-        let row = (id, to_json(origin)?, bytes, micros(*generating), counting, enriching, failure, to_json(vector)?);
-        self.execute("INSERT INTO programs VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row).map(drop)
+        let failure =
+            failure.as_ref().map(|why| format!("{}\n{}", why.summary, why.quote.as_deref().unwrap_or_default()));
+        let (generating, vector) = (micros(*generating), to_json(vector)?);
+        let row = (id, to_json(origin)?, &origin.name, bytes, generating, counting, enriching, failure, vector);
+        self.execute(&format!("INSERT INTO programs ({PROGRAM}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"), row).map(drop)
     }
 
     /// How many programs have a position. They are the first in the generator's sequence.
@@ -77,7 +91,7 @@ impl Store {
     }
 
     pub fn unplaced_programs(&self) -> Result<Vec<Generated>> {
-        self.rows("SELECT * FROM programs WHERE id >= ?", [self.placed()?], generated)
+        self.rows(&format!("SELECT {PROGRAM} FROM programs WHERE id >= ?"), [self.placed()?], generated)
     }
 
     pub fn enqueue(&self, queued: &Queued) -> Result<()> {
@@ -85,44 +99,63 @@ impl Store {
     }
 
     pub fn queue(&self) -> Result<Vec<Queued>> {
-        let query = "SELECT programs.*, position FROM queue JOIN programs ON id = program ORDER BY position";
-        self.rows(query, [], |row| Ok(generated(row)?.at(row.get("position")?)))
+        let query = format!("SELECT {PROGRAM}, position FROM queue JOIN programs ON id = program ORDER BY position");
+        self.rows(&query, [], |row| Ok(generated(row)?.at(row.get("position")?)))
     }
 
     /// What `payoff` has learnt.
-    pub fn experience<Experience: DeserializeOwned + Default>(&self) -> Result<Experience> {
-        Ok(self.get("experience")?.unwrap_or_default())
+    pub fn scheduler_state<State: DeserializeOwned + Default>(&self) -> Result<State> {
+        Ok(self.get("scheduler")?.unwrap_or_default())
     }
 
-    pub fn set_experience(&self, experience: &impl Serialize) -> Result<()> {
-        self.put("experience", experience)
+    pub fn set_scheduler_state(&self, state: &impl Serialize) -> Result<()> {
+        self.put("scheduler", state)
     }
 
     pub fn add_result(&self, tested: &Tested<'_>, clock: &Clock) -> Result<()> {
-        let Tested { queued, judgement, steps, confirming, known } = tested;
+        let Tested { queued, build, verdict, reason, steps, confirming, known } = tested;
         self.execute("DELETE FROM queue WHERE position = ?", [queued.position])?;
         let row = (
             queued.position,
             queued.id,
-            judgement.verdict.name(),
-            &judgement.reason,
+            verdict.name(),
+            reason.map(|reason| &reason.summary),
             micros(steps.iter().map(Step::cpu).sum()),
             micros(*confirming),
             to_json(steps)?,
             known.as_ref().map(to_json).transpose()?,
             micros(clock.wall),
+            build.0,
+            reason.and_then(|reason| reason.quote.as_ref()),
         );
-        self.execute("INSERT INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row).map(drop)
+        self.execute("INSERT INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row).map(drop)
+    }
+
+    /// Notes a program that is in doubt, and tells whether it is one to keep.
+    pub fn add_doubt(&self, position: u64, reason: &str) -> Result<bool> {
+        let statement = "INSERT OR IGNORE INTO doubts SELECT ?1, ?2
+                         WHERE (SELECT count(*) < ?3 OR total(reason = ?2) < ?4 FROM doubts)";
+        Ok(self.execute(statement, (position, reason, FIRST_DOUBTS, DOUBTS_FOR_A_REASON))? > 0)
+    }
+
+    /// The bug that failures with this signature's id join.
+    pub(super) fn bug_of(&self, signature: &str) -> Result<Option<String>> {
+        Ok(self.rows("SELECT bug FROM signatures WHERE id = ?", [signature], |row| Ok(row.get(0)?))?.pop())
+    }
+
+    pub(super) fn add_bug(&self, id: &str, kind: Verdict, title: &str) -> Result<()> {
+        self.execute("INSERT INTO bugs VALUES (?, ?, ?, NULL)", (id, kind.name(), title))?;
+        self.execute("INSERT OR REPLACE INTO bug_states SELECT ?, max(id), 'new' FROM builds", [id]).map(drop)
     }
 
     /// The bug that failures with this signature join, and whether it is new.
     pub fn bug_for(&self, signature: &Signature) -> Result<(String, bool)> {
         let id = signature.id();
-        if let Some(bug) = self.rows("SELECT bug FROM signatures WHERE id = ?", [&id], |row| Ok(row.get(0)?))?.pop() {
+        if let Some(bug) = self.bug_of(&id)? {
             return Ok((bug, false));
         }
         self.execute("INSERT INTO signatures VALUES (?, ?, ?)", (&id, to_json(signature)?, &id))?;
-        self.execute("INSERT INTO bugs VALUES (?, ?, ?, NULL)", (&id, signature.kind.name(), signature.title()))?;
+        self.add_bug(&id, signature.kind, &signature.title())?;
         Ok((id, true))
     }
 
@@ -131,9 +164,9 @@ impl Store {
     }
 
     pub fn add_finding(&self, bug: &str, position: u64, finding: &Finding, clock: &Clock) -> Result<()> {
-        let (shown, tries) = finding.rate;
-        let (wall, cpu) = (micros(clock.wall), micros(clock.searching()));
-        let row = (bug, position, finding.signature.id(), to_json(&finding.failing)?, shown, tries, wall, cpu);
-        self.execute("INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row).map(drop)
+        let ((shown, tries), wall, cpu) = (finding.rate, micros(clock.wall), micros(clock.searching()));
+        let (failing, subtests) = (to_json(&finding.failing)?, to_json(&finding.subtests)?);
+        let row = (bug, position, finding.signature.id(), failing, shown, tries, wall, cpu, subtests);
+        self.execute("INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row).map(drop)
     }
 }

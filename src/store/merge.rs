@@ -1,20 +1,26 @@
-//! Adds the results of other campaigns to a merged one, each program once.
+//! Adds the results of other campaigns to a merged one. Each test counts once, with all that any of them saw.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
+use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use rusqlite::types::ValueRef;
 
-use super::{Store, from_json, micros, time_at, to_json};
-use crate::model::Origin;
+use super::{Store, from_json, micros, time_at, to_json, verdict_at};
+use crate::compilers::ConfigurationId;
+use crate::oracle::Verdict;
 
 /// What one shard added.
 #[derive(Default)]
 pub struct Taken {
-    /// Each new result's position in the shard and here, both rising.
-    pub positions: Vec<(u64, u64)>,
-    /// For each of the shard's bugs, the one here.
-    pub bugs: HashMap<String, String>,
+    /// How many of its tests are new here.
+    pub added: u64,
+    /// The position in the shard, rising, and the one here: of each new test, and of each other that showed something.
+    positions: Vec<(u64, u64)>,
+    /// For each of the shard's bugs, the one here, and whether that had no program before.
+    pub bugs: HashMap<String, (String, bool)>,
+    /// The positions, in the shard and here, of the inconclusive programs to keep.
+    pub doubts: Vec<(u64, u64)>,
 }
 
 impl Taken {
@@ -28,98 +34,130 @@ impl Store {
         Ok(self.get("merged")?.unwrap_or(false))
     }
 
-    /// Where a test is in a merged campaign, whichever merge brought it.
-    pub fn merged_position(&self, origin: &Origin) -> Result<Option<u64>> {
-        Ok(self.rows("SELECT position FROM merged WHERE test = ?", [key(origin)], |row| Ok(row.get(0)?))?.pop())
-    }
-
     /// Call it within [`Store::atomically`]. Memory grows with the one shard, and not with all.
     pub fn take_from(&self, shard: &Store) -> Result<Taken> {
         // The programs' keys fall anywhere in their table.
         self.connection.pragma_update(None, "cache_size", -128 << 10)?;
         shard.consistently(|| {
-            let mut taken = Taken::default();
+            let (mut taken, placed) = (Taken::default(), self.placed()?);
             let (all, testing) = self.take_results(shard, &mut taken)?;
             let (mut clock, theirs) = (self.clock()?, shard.clock()?);
-            let share = taken.positions.len() as f64 / all.max(1) as f64;
+            let share = taken.added as f64 / all.max(1) as f64;
             let earlier = micros(clock.searching()) - micros(theirs.searching().mul_f64(1.0 - share));
-            self.take_bugs(shard, &mut taken, earlier.max(0))?;
+            self.take_bugs(shard, &mut taken)?;
+            self.take_findings(shard, &taken, placed, earlier.max(0))?;
+            self.take_doubts(shard, &mut taken)?;
             self.take_coverage(shard, &taken)?;
-            clock.wall = clock.wall.max(theirs.wall);
-            clock.testing += testing;
-            for (own, other) in [
-                (&mut clock.generating, theirs.generating),
-                (&mut clock.ordering, theirs.ordering),
-                (&mut clock.confirming, theirs.confirming),
-                (&mut clock.triage, theirs.triage),
-                (&mut clock.coverage, theirs.coverage),
-            ] {
+            let testing = clock.testing + testing;
+            for ((_, own), (_, other)) in clock.steps_mut().into_iter().zip(theirs.steps()) {
                 *own += other.mul_f64(share);
             }
+            (clock.wall, clock.testing) = (clock.wall.max(theirs.wall), testing);
             self.set_clock(&clock)?;
-            self.set_known_bugs(&(&self.known_names()? | &shard.known_names()?))?;
+            self.set_known_bugs(&self.known_names()?.and(&shard.known_names()?))?;
             Ok(taken)
         })
     }
 
     /// Gives how many results the shard has, and the testing time of those that are new.
-    fn take_results(&self, shard: &Store, taken: &mut Taken) -> Result<(u64, std::time::Duration)> {
+    fn take_results(&self, shard: &Store, taken: &mut Taken) -> Result<(u64, Duration)> {
         let mut is_new = self.connection.prepare_cached("INSERT OR IGNORE INTO merged VALUES (?, ?)")?;
         let mut program =
-            self.connection.prepare_cached("INSERT INTO programs VALUES (?1 - 1, ?, ?, ?, ?, ?, ?, ?)")?;
+            self.connection.prepare_cached("INSERT INTO programs VALUES (?1 - 1, ?, ?, ?, ?, ?, ?, ?, ?)")?;
         let mut result =
-            self.connection.prepare_cached("INSERT INTO results VALUES (?1, ?1 - 1, ?, ?, ?, ?, ?, ?, ?)")?;
-        let (mut position, mut all, mut testing) = (self.placed()?, 0, std::time::Duration::ZERO);
-        let query = "SELECT position, origin, bytes, generating, counting, enriching, failure, vector,
-                            verdict, reason, testing, confirming, steps, known, campaign_wall
+            self.connection.prepare_cached("INSERT INTO results VALUES (?1, ?1 - 1, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
+        let (mut position, mut all, mut testing) = (self.placed()?, 0, Duration::ZERO);
+        let query = "SELECT position, origin, bytes, generating, counting, enriching, failure, vector, name,
+                            verdict, reason, testing, confirming, steps, known, campaign_wall, build, quote
                      FROM results JOIN programs ON id = program ORDER BY position";
         shard.each_row(query, [], |row| {
             all += 1;
-            if is_new.execute((key(&from_json(row, 1)?), position + 1))? == 0 {
+            let test = xxhash_rust::xxh3::xxh3_64(row.get_ref(8)?.as_bytes()?) as i64;
+            if is_new.execute((test, position + 1))? == 0 {
+                if verdict_at(row, 9)? <= Verdict::Inconclusive {
+                    taken.positions.push((row.get(0)?, self.take_worse_verdict(test, row)?));
+                }
                 return Ok(());
             }
             position += 1;
-            for (statement, columns) in [(&mut program, 1..8), (&mut result, 8..15)] {
-                let values = [ValueRef::Integer(position as i64)]
-                    .into_iter()
-                    .chain(columns.map(|column| row.get_ref_unwrap(column)));
-                statement.execute(rusqlite::params_from_iter(values))?;
+            for (statement, columns) in [(&mut program, 1..9), (&mut result, 9..18)] {
+                let values = columns.map(|column| row.get_ref_unwrap(column));
+                statement.execute(rusqlite::params_from_iter(
+                    [ValueRef::Integer(position as i64)].into_iter().chain(values),
+                ))?;
             }
-            testing += time_at(row, 10)?;
+            testing += time_at(row, 11)?;
+            taken.added += 1;
             taken.positions.push((row.get(0)?, position));
             Ok(())
         })?;
         Ok((all, testing))
     }
 
+    /// For a test that is here already, given the shard's row. Gives its position.
+    fn take_worse_verdict(&self, test: i64, theirs: &rusqlite::Row<'_>) -> Result<u64> {
+        let query = "SELECT position, verdict FROM merged JOIN results USING (position) WHERE test = ?";
+        let here = self.rows(query, [test], |row| Ok((row.get(0)?, verdict_at(row, 1)?)))?.pop();
+        let (position, verdict) = here.context("the campaign's database is damaged")?;
+        if verdict_at(theirs, 9)? < verdict {
+            let [verdict, reason, steps, known, quote] =
+                [9, 10, 13, 14, 17].map(|column| theirs.get_ref_unwrap(column));
+            let statement =
+                "UPDATE results SET verdict = ?, reason = ?, steps = ?, known = ?, quote = ? WHERE position = ?";
+            self.execute(statement, (verdict, reason, steps, known, quote, position))?;
+        }
+        Ok(position)
+    }
+
     /// A bucket joins the one that its name leads to here, so merges and splits on either side hold.
-    fn take_bugs(&self, shard: &Store, taken: &mut Taken, earlier_cpu: i64) -> Result<()> {
+    fn take_bugs(&self, shard: &Store, taken: &mut Taken) -> Result<()> {
         shard.each_row("SELECT id, kind, title FROM bugs", [], |row| {
             let id: String = row.get(0)?;
-            let here = self.rows("SELECT bug FROM signatures WHERE id = ?", [&id], |row| Ok(row.get(0)?))?.pop();
+            let here = self.bug_of(&id)?;
             if here.is_none() {
-                let (kind, title): (String, String) = (row.get(1)?, row.get(2)?);
-                self.execute("INSERT INTO bugs VALUES (?, ?, ?, NULL)", (&id, kind, title))?;
+                self.add_bug(&id, verdict_at(row, 1)?, row.get_ref(2)?.as_str()?)?;
             }
-            taken.bugs.insert(id.clone(), here.unwrap_or(id));
+            let here = here.unwrap_or_else(|| id.clone());
+            let is_first = self.rows("SELECT 1 FROM findings WHERE bug = ? LIMIT 1", [&here], |_| Ok(()))?.is_empty();
+            taken.bugs.insert(id, (here, is_first));
             Ok(())
         })?;
-        let bug_here = |row: &rusqlite::Row<'_>| {
-            taken
-                .bugs
-                .get(row.get_ref(0)?.as_str()?)
-                .ok_or_else(|| anyhow::anyhow!("the campaign's database is damaged"))
-        };
         shard.each_row("SELECT bug, id, signature FROM signatures", [], |row| {
-            let (id, signature): (String, String) = (row.get(1)?, row.get(2)?);
-            self.execute("INSERT OR IGNORE INTO signatures VALUES (?, ?, ?)", (id, signature, bug_here(row)?)).map(drop)
-        })?;
+            let signature = (row.get_ref(1)?, row.get_ref(2)?, bug_here(taken, row)?);
+            self.execute("INSERT OR IGNORE INTO signatures VALUES (?, ?, ?)", signature).map(drop)
+        })
+    }
+
+    /// The tests up to `placed` were here before, and may have the same finding in any bucket.
+    fn take_findings(&self, shard: &Store, taken: &Taken, placed: u64, earlier_cpu: i64) -> Result<()> {
         shard.each_row("SELECT * FROM findings", [], |row| {
             let Some(position) = taken.position(row.get(1)?) else { return Ok(()) };
             let same = |column: usize| row.get_ref_unwrap(column);
+            let query = "SELECT failing FROM findings WHERE position = ? AND signature = ?";
+            let failing = |row: &rusqlite::Row<'_>| from_json::<Vec<ConfigurationId>>(row, 0);
+            if position <= placed
+                && let Some(mut failing) = self.rows(query, (position, same(2)), failing)?.pop()
+            {
+                let mut theirs: BTreeSet<ConfigurationId> = from_json(row, 3)?;
+                theirs.retain(|id| !failing.contains(id));
+                failing.extend(theirs);
+                let statement = "UPDATE findings SET failing = ? WHERE position = ? AND signature = ?";
+                return self.execute(statement, (to_json(&failing)?, position, same(2))).map(drop);
+            }
             let cpu = earlier_cpu + row.get::<_, i64>(7)?;
-            let finding = (bug_here(row)?, position, same(2), same(3), same(4), same(5), same(6), cpu);
-            self.execute("INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?)", finding).map(drop)
+            let finding = (bug_here(taken, row)?, position, same(2), same(3), same(4), same(5), same(6), cpu, same(8));
+            self.execute("INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", finding).map(drop)
+        })
+    }
+
+    fn take_doubts(&self, shard: &Store, taken: &mut Taken) -> Result<()> {
+        shard.each_row("SELECT position, reason FROM doubts", [], |row| {
+            if let Some(here) = taken.position(row.get(0)?)
+                && self.add_doubt(here, row.get_ref(1)?.as_str()?)?
+            {
+                taken.doubts.push((row.get(0)?, here));
+            }
+            Ok(())
         })
     }
 
@@ -131,13 +169,16 @@ impl Store {
         shard.each_row("SELECT position, calls, units FROM coverage", [], |row| {
             let Some(position) = taken.position(row.get(0)?) else { return Ok(()) };
             let units: Vec<_> = from_json::<Vec<u32>>(row, 2)?.iter().filter_map(|unit| numbers.get(unit)).collect();
-            self.execute("INSERT INTO coverage VALUES (?, ?, ?)", (position, row.get::<_, i64>(1)?, to_json(&units)?))
-                .map(drop)
+            self.execute(
+                "INSERT OR IGNORE INTO coverage VALUES (?, ?, ?)",
+                (position, row.get_ref(1)?, to_json(&units)?),
+            )
+            .map(drop)
         })
     }
 }
 
-/// The same for the same test in any campaign of one generator.
-fn key(origin: &Origin) -> i64 {
-    xxhash_rust::xxh3::xxh3_64(origin.name().as_bytes()) as i64
+/// For a row of the shard's that starts with a bug's id.
+fn bug_here<'a>(taken: &'a Taken, row: &rusqlite::Row<'_>) -> Result<&'a str> {
+    Ok(&taken.bugs.get(row.get_ref(0)?.as_str()?).context("the campaign's database is damaged")?.0)
 }

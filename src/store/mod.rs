@@ -1,28 +1,35 @@
 //! A campaign on disk: one SQLite file in a folder that one writer holds at a time.
 
 mod bugs;
+mod clock;
 mod coverage;
+mod examples;
 mod folder;
 mod journal;
 mod merge;
+mod migration;
+mod open;
 mod replay;
 mod status;
 mod totals;
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
-use rusqlite::{Connection, OpenFlags, OptionalExtension};
+use anyhow::{Context, Result};
+use rusqlite::{Connection, OptionalExtension};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::case::Origin;
+use crate::compilers::{BuildId, Toolchain};
 use crate::config::Config;
-use crate::model::Verdict;
-use crate::toolchain::Toolchain;
+use crate::generate::Identity;
+use crate::oracle::{KnownBugs, Reason, Verdict};
 
 pub use bugs::Member;
+pub use clock::Clock;
+pub use examples::{EXAMPLES_OF_A_BUG, Examples};
 pub use folder::Folder;
 pub use journal::{Generated, Queued, Tested};
 pub use merge::Taken;
@@ -30,47 +37,29 @@ pub use replay::Record;
 pub use status::{Bug, Status};
 pub use totals::Totals;
 
-const DATABASE: &str = "campaign.db";
-/// The one at place n takes format n to format n + 1.
-const MIGRATIONS: [&str; 1] = [include_str!("schema.sql")];
-
 /// What a campaign was started with.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Setup {
-    /// Everything that must not change on resuming, by the name that an error message calls it.
-    pub identity: BTreeMap<String, String>,
+    pub identity: Identity,
     pub config: Config,
-    pub toolchain: Toolchain,
     /// The names of the vectors' columns.
     pub columns: Vec<String>,
+    /// How many programs its generator has, if they have an end and that is known.
+    pub size: Option<u64>,
 }
 
-/// The time spent over all runs. All but `wall` are CPU time.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct Clock {
-    pub wall: Duration,
-    pub generating: Duration,
-    pub ordering: Duration,
-    pub testing: Duration,
-    pub confirming: Duration,
-    pub triage: Duration,
-    pub coverage: Duration,
-}
-
-impl Clock {
-    /// What counts in the time to a bug.
-    pub fn searching(&self) -> Duration {
-        self.generating + self.ordering + self.testing
-    }
-
-    pub fn cpu(&self) -> Duration {
-        self.searching() + self.confirming + self.triage + self.coverage
-    }
+/// The campaign's compilers, as they were at one time.
+#[derive(Clone)]
+pub struct Build {
+    pub id: BuildId,
+    pub toolchain: Toolchain,
 }
 
 pub struct Store {
     connection: Connection,
     folder: PathBuf,
+    /// In place of the stored ones, for one command.
+    known_bugs: Option<KnownBugs>,
 }
 
 fn to_json(value: &impl Serialize) -> Result<String> {
@@ -94,57 +83,32 @@ fn verdict_at(row: &rusqlite::Row<'_>, column: usize) -> Result<Verdict> {
     Verdict::ALL.into_iter().find(|verdict| verdict.name() == name).context("the campaign's database is damaged")
 }
 
+/// From the column `origin` and the column `name` after it.
+fn origin_at(row: &rusqlite::Row<'_>, column: usize) -> Result<Origin> {
+    Ok(Origin { name: row.get(column + 1)?, ..from_json(row, column)? })
+}
+
+/// From the column `reason` and the column `quote` after it.
+fn reason_at(row: &rusqlite::Row<'_>, column: usize) -> Result<Option<Reason>> {
+    let quote = row.get(column + 1)?;
+    Ok(row.get::<_, Option<String>>(column)?.map(|summary| Reason { summary, quote }))
+}
+
 impl Store {
-    pub fn exists(folder: &Path) -> bool {
-        folder.join(DATABASE).is_file()
-    }
-
-    /// The database appears whole or not at all.
-    pub fn create(folder: &Folder, setup: &Setup, is_merged: bool) -> Result<Self> {
-        let draft = folder.scratch().join(DATABASE);
-        let mut store = Self { connection: Connection::open(&draft)?, folder: folder.path().into() };
-        store.migrate()?;
-        store.put("setup", setup)?;
-        store.put("merged", &is_merged)?;
-        drop(store);
-        std::fs::rename(draft, folder.path().join(DATABASE))?;
-        Self::open(folder.path())
-    }
-
-    pub fn open(folder: &Path) -> Result<Self> {
-        ensure!(Self::exists(folder), "{} holds no campaign: start one with `firstbug run`", folder.display());
-        let open = || -> Result<Self> {
-            // Writable, as the first to open it after a kill must roll back. The journal is SQLite's default, as
-            // write-ahead logging does not work on a network file system.
-            let connection = Connection::open_with_flags(folder.join(DATABASE), OpenFlags::SQLITE_OPEN_READ_WRITE)?;
-            connection.busy_timeout(Duration::from_secs(600))?;
-            // The temporary folder may be small.
-            connection.pragma_update(None, "temp_store", "memory")?;
-            let mut store = Self { connection, folder: folder.into() };
-            store.migrate()?;
-            Ok(store)
-        };
-        open().with_context(|| format!("cannot open the campaign in {}", folder.display()))
-    }
-
-    fn migrate(&mut self) -> Result<()> {
-        let format: usize = self.connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
-        ensure!(format <= MIGRATIONS.len(), "a newer firstbug wrote it (format {format}): upgrade firstbug");
-        for (from, migration) in MIGRATIONS.iter().enumerate().skip(format) {
-            let transaction = self.connection.transaction()?;
-            transaction.execute_batch(migration)?;
-            transaction.pragma_update(None, "user_version", from + 1)?;
-            transaction.commit()?;
-        }
-        Ok(())
-    }
-
     pub fn folder(&self) -> &Path {
         &self.folder
     }
 
     pub fn bug_folder(&self, bug: &str) -> PathBuf {
         self.folder.join("bugs").join(bug)
+    }
+
+    pub fn examples(&self, bug: &str) -> Examples {
+        Examples::of_bug(&self.bug_folder(bug))
+    }
+
+    pub fn inconclusive(&self) -> Examples {
+        Examples::new(self.folder.join("inconclusive"))
     }
 
     /// Stores all that `change` does, or none of it.
@@ -203,6 +167,17 @@ impl Store {
 
     pub fn setup(&self) -> Result<Setup> {
         self.get("setup")?.context("the campaign's database has no settings")
+    }
+
+    pub fn set_setup(&self, setup: &Setup) -> Result<()> {
+        self.put("setup", setup)
+    }
+
+    /// The latest.
+    pub fn build(&self) -> Result<Build> {
+        let build = |row: &rusqlite::Row<'_>| Ok(Build { id: BuildId(row.get(0)?), toolchain: from_json(row, 1)? });
+        let latest = self.rows("SELECT id, toolchain FROM builds ORDER BY id DESC LIMIT 1", [], build)?.pop();
+        latest.context("the campaign's database has no compilers")
     }
 
     pub fn clock(&self) -> Result<Clock> {

@@ -4,9 +4,11 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::{Store, from_json, time_at, verdict_at};
-use crate::model::{Behaviour, Incidence, Matrix, Names, Origin, Step, Suite, Vectors, Verdict};
+use super::{Store, from_json, origin_at, time_at, verdict_at};
+use crate::case::{Behaviour, Origin};
+use crate::oracle::{Step, Verdict};
 use crate::suite::Needs;
+use crate::suite::{Incidence, Matrix, Names, Suite, Vectors};
 
 /// One program with a verdict.
 pub struct Record {
@@ -22,17 +24,17 @@ pub struct Record {
 impl Store {
     /// In the order that they ran.
     pub fn records(&self) -> Result<Vec<Record>> {
-        let query = "SELECT position, origin, bytes, verdict, steps, confirming, coalesce(known, 'null')
+        let query = "SELECT position, origin, name, bytes, verdict, steps, confirming, coalesce(known, 'null')
                      FROM results JOIN programs ON id = program ORDER BY position";
         self.rows(query, [], |row| {
             Ok(Record {
                 position: row.get(0)?,
-                origin: from_json(row, 1)?,
-                bytes: row.get(2)?,
-                verdict: verdict_at(row, 3)?,
-                steps: from_json(row, 4)?,
-                confirming: time_at(row, 5)?,
-                known: from_json(row, 6)?,
+                origin: origin_at(row, 1)?,
+                bytes: row.get(3)?,
+                verdict: verdict_at(row, 4)?,
+                steps: from_json(row, 5)?,
+                confirming: time_at(row, 6)?,
+                known: from_json(row, 7)?,
             })
         })
     }
@@ -44,11 +46,11 @@ impl Store {
             let columns = self.setup()?.columns;
             let mut values = Matrix::new(columns.len());
             let mut positions: Vec<u64> = Vec::new();
-            let query = "SELECT position, origin, testing, iif(?, vector, NULL), counting, enriching
+            let query = "SELECT position, name, testing, iif(?, vector, NULL), counting, enriching
                          FROM results JOIN programs ON id = program ORDER BY position";
             self.each_row(query, [needs.vectors], |row| {
                 positions.push(row.get(0)?);
-                suite.tests.insert(&from_json::<Origin>(row, 1)?.name());
+                suite.tests.insert(row.get_ref(1)?.as_str()?);
                 suite.seconds.push(time_at(row, 2)?);
                 if needs.vectors {
                     suite.vectorising =

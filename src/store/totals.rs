@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::{Store, time_at};
+use super::{Build, Store, time_at};
 use crate::metrics::{Detection, Fault};
-use crate::model::Step;
+use crate::oracle::Step;
 
 #[derive(Clone, Copy, Default)]
 pub struct ConfigurationTotals {
@@ -26,14 +26,14 @@ pub struct Totals {
 }
 
 impl Store {
-    pub fn totals(&self, stretches: usize) -> Result<Totals> {
+    pub fn totals(&self, build: &Build, stretches: usize) -> Result<Totals> {
         let wall = self.clock()?.wall.as_secs_f64();
         let query = "SELECT min(position), count(*), sum(testing)
                      FROM (SELECT DISTINCT bug, position FROM findings) JOIN results USING (position) GROUP BY bug";
         let bugs =
             self.rows(query, [], |row| Ok((row.get::<_, u64>(0)?, row.get::<_, usize>(1)?, time_at(row, 2)?)))?;
         let mut firsts: HashMap<u64, Option<Detection>> = bugs.iter().map(|(first, ..)| (*first, None)).collect();
-        let mut configurations = vec![ConfigurationTotals::default(); self.setup()?.toolchain.configurations.len()];
+        let mut configurations = vec![ConfigurationTotals::default(); build.toolchain.configurations.len()];
         let (mut finished, mut testing, mut place) = (vec![0; stretches], Duration::ZERO, 0);
         self.each_row("SELECT position, testing, steps, campaign_wall FROM results ORDER BY position", [], |row| {
             let (starts, ends) = (testing, testing + time_at(row, 1)?);
@@ -42,7 +42,7 @@ impl Store {
                 *first = Some(Detection { position: place, starts, ends });
             }
             for step in super::from_json::<Vec<Step>>(row, 2)? {
-                if let Some(own) = configurations.get_mut(step.0) {
+                if let Some(own) = configurations.get_mut(step.0.0) {
                     (own.programs, own.built, own.cpu) =
                         (own.programs + 1, own.built + u64::from(step.built()), own.cpu + step.cpu());
                 }

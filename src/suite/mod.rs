@@ -1,12 +1,20 @@
-//! Suite folders and order files: plain CSV in, plain CSV out. `docs/formats.md` describes them.
+//! A suite of tests and what is known of them, and its folder of plain CSV, which `docs/formats.md` describes.
 
+mod budget;
+mod data;
+mod matrix;
+mod names;
 mod read;
-mod table;
 mod write;
 
+pub use budget::Budget;
+pub use data::{Incidence, Suite, Vectors};
+pub use matrix::Matrix;
+pub use names::Names;
 pub use read::{is_suite, read, read_order};
-pub use table::Table;
-pub use write::{as_text, write, write_vectors};
+pub use write::{write, write_vectors};
+
+pub const FILES: [&str; 4] = ["tests.csv", "vectors.csv", "faults.csv", "coverage.csv"];
 
 /// The parts of a suite that a command uses. The others are not read.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -3,16 +3,17 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
-use super::table::{Row, from_text};
-use super::{Needs, Table};
-use crate::config::read_text;
-use crate::model::{Incidence, Matrix, Names, Suite, Vectors, printable};
+use super::{FILES, Incidence, Matrix, Names, Needs, Suite, Vectors};
+use crate::display::printable;
+use crate::files::csv::{Row, Table, from_text};
+use crate::files::read_text;
+use crate::pattern;
 
 /// Keeps the sum over any suite within a `Duration`.
 const MOST_SECONDS: f64 = 1e9;
 
 pub fn is_suite(folder: &Path) -> bool {
-    ["tests.csv", "vectors.csv", "faults.csv", "coverage.csv"].iter().any(|file| folder.join(file).exists())
+    FILES.iter().any(|file| folder.join(file).exists())
 }
 
 /// Texts are no part of a suite folder, and are not filled in.
@@ -32,6 +33,7 @@ pub fn read(folder: &Path, needs: Needs) -> Result<Suite> {
         read_vectors(&open("vectors.csv", &[], "write one with `firstbug vectors`")?, is_listed, &mut suite)
             .with_context(|| format!("cannot use the vectors of {}", folder.display()))?;
     }
+    ensure_no_summary_row(&suite).with_context(|| format!("cannot use {}", folder.display()))?;
     if needs.faults {
         read_faults(&open("faults.csv", &["fault"], "add one with the columns test,fault")?, &mut suite)?;
     }
@@ -40,6 +42,21 @@ pub fn read(folder: &Path, needs: Needs) -> Result<Suite> {
         suite.coverage = read_incidence(&table, "unit", &suite.tests, |_, _| Ok(()))?;
     }
     Ok(suite)
+}
+
+/// A spreadsheet's last row may sum the others up. Its name gives it away, and its time where there are times.
+fn ensure_no_summary_row(suite: &Suite) -> Result<()> {
+    let Some(name) = suite.len().checked_sub(1).map(|last| suite.tests.get(last)) else { return Ok(()) };
+    let sums_up = suite.seconds.split_last().is_none_or(|(last, others)| {
+        let sum = others.iter().sum::<Duration>().as_secs_f64();
+        let is_near = |value: f64| (last.as_secs_f64() - value).abs() <= 0.01 * value + 0.5;
+        !others.is_empty() && (is_near(sum) || is_near(sum / others.len() as f64))
+    });
+    ensure!(
+        !(sums_up && pattern!(r"(?i)^(?:grand |sub)?(?:totals?|sum|summe|gesamt|average|mean):?$").is_match(name)),
+        "the last row, `{name}`, seems to sum up the others and not to be a test: remove it, or rename the test"
+    );
+    Ok(())
 }
 
 fn add_test(tests: &mut Names, name: &str) -> Result<usize> {
@@ -176,5 +193,6 @@ pub fn read_order(path: &Path, tests: &Names) -> Result<Vec<usize>> {
         ensure!(!is_repeat, "{}: the test `{}` is listed twice: remove one", place(), printable(name));
         order.push(test);
     }
+    ensure!(!order.is_empty(), "{} is empty: it must name at least one test, one a line", path.display());
     Ok(order)
 }

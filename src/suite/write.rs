@@ -1,20 +1,11 @@
-use std::borrow::Cow;
 use std::fs::File;
 use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use crate::model::{Incidence, Suite};
-
-pub(super) fn is_formula(name: &str) -> bool {
-    name.trim_start_matches('\'').starts_with(['=', '+', '-', '@'])
-}
-
-/// A name that a spreadsheet will show, and not run.
-pub fn as_text(name: &str) -> Cow<'_, str> {
-    if is_formula(name) { format!("'{name}").into() } else { name.into() }
-}
+use super::{Incidence, Suite};
+use crate::files::csv::as_text;
 
 pub fn write_vectors(suite: &Suite, out: impl Write) -> Result<()> {
     let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(out);
@@ -51,7 +42,6 @@ fn write_incidence(suite: &Suite, column: &str, incidence: &Incidence, out: File
 
 /// Writes every part that the suite has.
 pub fn write(suite: &Suite, folder: &Path) -> Result<()> {
-    std::fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {}", folder.display()))?;
     let file = |name: &str, fill: &dyn Fn(File) -> Result<()>| {
         let path = folder.join(name);
         File::create(&path)

@@ -4,8 +4,8 @@
 use fearless_simd::{Level, dispatch, prelude::*, u8x64};
 
 use super::Counts;
-use super::lexer::{self, Lexeme};
-use super::tokens::{TABLES, Tables, token};
+use crate::lexer::tokens::{TABLES, Tables, token};
+use crate::lexer::{self, Lexeme};
 
 const BLOCK: usize = 64;
 /// A keyword that starts at the end of a block is loaded whole.
@@ -110,8 +110,8 @@ const LOW_BYTES: [u128; 17] = {
 mod tests {
     use proptest::prelude::*;
 
-    use super::super::tokens::TOKENS;
     use super::*;
+    use crate::lexer::tokens::TOKENS;
     use crate::testing::{seeded, simd_levels};
 
     const TRICKY: [&str; 26] = [

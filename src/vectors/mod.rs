@@ -1,16 +1,14 @@
 //! Turns C text into a vector of counts (section II-A of the text-vector paper). Any bytes give a vector.
 
 mod count;
-pub mod lexer;
 mod rich;
-mod tokens;
 
 use std::borrow::Cow;
 
 use fearless_simd::Level;
 
 use crate::config::Features;
-use tokens::TOKENS;
+use crate::lexer::tokens::TOKENS;
 
 /// How often each of the fixed tokens occurs.
 #[derive(Clone, Debug, PartialEq)]

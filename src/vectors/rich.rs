@@ -1,8 +1,8 @@
 //! The features that the paper leaves as future work (section IV-B): nesting, token pairs and Csmith's type names.
 
-use super::lexer::{Lexeme, lexemes};
-use super::tokens::{CLASSES, Class, TOKENS};
 use crate::config::Features;
+use crate::lexer::tokens::{CLASSES, Class, TOKENS};
+use crate::lexer::{Lexeme, lexemes};
 
 const TYPE_NAMES: [&str; 8] =
     ["int8_t", "uint8_t", "int16_t", "uint16_t", "int32_t", "uint32_t", "int64_t", "uint64_t"];

@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use crate::sandbox::{HELLO, Sandbox, fault, project};
+use crate::sandbox::{HELLO, Sandbox, case, fault, project, triggering};
 
 fn check(sandbox: &Sandbox, program: &str, flags: &str) -> Value {
     let ran = sandbox.write("p.c", program).firstbug(&format!("check p.c --json {flags}"));
@@ -14,10 +14,6 @@ fn check(sandbox: &Sandbox, program: &str, flags: &str) -> Value {
 #[track_caller]
 fn is_no_bug(result: Value, verdict: &str, reason: &str) {
     assert!(result["verdict"] == verdict && result["reason"].as_str().unwrap_or("").contains(reason), "{result}");
-}
-
-fn triggering() -> String {
-    format!("/* TRIGGER */\n{HELLO}")
 }
 
 #[test]
@@ -65,7 +61,7 @@ fn a_faulty_program_is_never_a_bug() {
         ("unsigned n = 1; while (n) n += 2;", "skipped", "does not end"),
         ("for (;;) puts(\"flood flood flood flood flood flood flood flood\");", "skipped", "does not end"),
         ("int missing(void); return missing();", "skipped", "does not link"),
-        ("this is not C", "skipped", "no compiler accepts it"),
+        ("this is not C", "skipped", "no compiler accepts it: program.c:2:"),
         ("\n#error internal compiler error: in fold, at x.c:1\n", "skipped", "no compiler accepts it"),
         ("puts(__DATE__ __FILE__ + 11); return 3;", "pass", ""),
     ] {
@@ -148,7 +144,7 @@ fn a_compiler_that_misbehaves_costs_one_bounded_job() {
     for (fault, verdict, reason) in [
         ("while :; do :; done", "compile-hang", ""),
         ("yes >&2", "inconclusive", "flooded"),
-        ("tail /dev/zero", "inconclusive", "memory"),
+        ("exec tail /dev/zero", "compile-hang", ""),
         ("kill -KILL $$", "inconclusive", "SIGKILL"),
         ("echo 'gcc: fatal error: Killed signal terminated program cc1' >&2; exit 1", "inconclusive", "Killed"),
         ("sleep 1000", "inconclusive", "stalled"),
@@ -172,4 +168,85 @@ fn a_bad_set_up_is_an_error_and_no_bug() {
         "line 2",
         "compyle",
     ]);
+}
+
+#[test]
+fn a_program_that_never_ends_is_still_compiled_everywhere() {
+    let result = check(&Sandbox::new(), &case("crash-in-endless-program"), "--set limits.run=200ms");
+    assert_eq!((&result["verdict"], &result["failing"]), (&json!("crash"), &json!(["gcc -O2", "gcc -O3"])));
+}
+
+#[test]
+fn a_crash_after_a_verifiers_error_is_no_refusal() {
+    let result = check(&Sandbox::new(), &case("loops"), "--cc 'gcc -O3 -fchecking -fdisable-tree-fixup_cfg2'");
+    assert_eq!(result["verdict"], "crash");
+}
+
+#[test]
+fn a_skip_quotes_the_line_that_explains_it() {
+    let sandbox = Sandbox::new();
+    is_no_bug(check(&sandbox, &case("missing-function"), "--cc gcc"), "skipped", "undefined reference to `absent'");
+    is_no_bug(check(&sandbox, "#include <absent.h>\n", "--cc gcc"), "skipped", "absent.h: No such file");
+    // One configuration that cannot be judged is enough.
+    let wide = "struct wide { int bits : 30; } w; int main(void) { return w.bits; }";
+    is_no_bug(check(&sandbox, wide, "--cc gcc --cc h8300-hms-gcc --compile-only"), "skipped", "exceeds its type");
+}
+
+#[test]
+fn an_extension_is_a_bug_to_refuse_only_for_a_compiler_that_has_it() {
+    let sandbox = Sandbox::new();
+    is_no_bug(check(&sandbox, &case("gcc-only-extension"), "--cc 'clang -O2'"), "skipped", "nested functions");
+    let builtin = "int main(void) {\n  return __builtin_has_attribute(main, cold);\n}\n";
+    is_no_bug(check(&sandbox, builtin, "--cc 'clang -O2'"), "skipped", "not standard C");
+    sandbox.faulty_compiler("echo 'program.c:3:1: error: no' >&2; exit 1");
+    let nested = format!("/* TRIGGER */\n{}", case("gcc-only-extension"));
+    assert_eq!(check(&sandbox, &nested, "--cc ./faulty")["verdict"], "rejects");
+}
+
+#[test]
+fn the_first_difference_is_shown() {
+    let sandbox = Sandbox::new();
+    let program = "#include <stdio.h>\nint main(void) { puts(\"same\\nsum = 1\\nend\"); } /* TRIGGER */";
+    sandbox.faulty_compiler("sed -i 's/= 1/= 2/' program.c").write("p.c", program);
+    let shown = sandbox.firstbug("check p.c --cc ./faulty").exits(1).stdout;
+    assert!(["line 2", "sum = 1", "sum = 2"].iter().all(|words| shown.contains(words)), "{shown}");
+}
+
+#[test]
+fn subtests_are_named_and_a_stated_result_that_nobody_gives_is_no_pass() {
+    let sandbox = Sandbox::new();
+    let program = "// firstbug-expect one: 1\n// firstbug-expect two: 2\n#include <stdio.h>\n\
+                   int main(void) { printf(\"one: %d\\ntwo: %d\\n\", 1, 1 + 1); } /* TRIGGER */";
+    sandbox.faulty_compiler("sed -i 's/1 + 1/3/' program.c");
+    assert_eq!(check(&sandbox, program, "--cc ./faulty")["bugs"][0]["subtests"], json!(["two"]));
+    is_no_bug(check(&sandbox, &program.replace("two: 2", "two: 5"), "--cc 'gcc -O1'"), "inconclusive", "expected");
+}
+
+#[test]
+fn the_limits_of_this_machine_are_no_compilers_fault() {
+    let sandbox = Sandbox::new();
+    // No processor has both XOP and AVX-512ER.
+    sandbox.write("p.c", HELLO).firstbug("check p.c --cc 'gcc -O3 -mxop -mavx512er'").refuses(&[
+        "this processor lacks",
+        "compile-only",
+        "emulator",
+    ]);
+    let when_optimised =
+        |code: &str| format!("int main(void) {{\n#if defined __OPTIMIZE__ && !defined __clang__\n{code}\n#endif\n}}\n");
+    let rare = r#"asm volatile("vprotd $1, %xmm0, %xmm0; vexp2ps %zmm0, %zmm0");"#;
+    is_no_bug(check(&sandbox, &when_optimised(rare), "--cc 'gcc -O1'"), "inconclusive", "processor lacks");
+    let deep = "volatile char frame[100 << 20]; frame[0] = 1;";
+    is_no_bug(check(&sandbox, &when_optimised(deep), "--cc 'gcc -O1'"), "inconclusive", "more stack");
+    // A trap is an instruction that every processor has.
+    sandbox.faulty_compiler("sed -i 's/printf(/__builtin_trap(); &/' program.c");
+    assert_eq!(check(&sandbox, &triggering(), "--cc './faulty -msse3'")["verdict"], "wrong-code");
+}
+
+#[test]
+fn a_sanitizer_that_does_not_work_is_named() {
+    let sandbox = Sandbox::new();
+    sandbox.script("bare", "case \"$*\" in *-fsanitize*) exit 1 ;; esac\nexec clang \"$@\"");
+    sandbox.write("p.c", triggering()).faulty_compiler("sed -i 's/= 1/= 2/' program.c");
+    let ran = sandbox.firstbug("check p.c --cc ./faulty --set 'references=[\"./bare\"]'");
+    assert!(ran.stderr.contains("./bare -fsanitize=memory") && ran.stderr.contains("libclang-rt"), "{ran:?}");
 }

@@ -12,6 +12,7 @@ mod order;
 mod report;
 mod run;
 mod run_payoff;
+mod run_results;
 mod run_survival;
 mod sandbox;
 mod score;

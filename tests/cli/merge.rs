@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{SMALL, Sandbox};
+use crate::sandbox::{SMALL, Sandbox, triggering};
 
 /// tcc rejects about a third of these.
 fn run(folder: &str, flags: &str) -> String {
@@ -95,4 +95,31 @@ fn campaigns_that_do_not_belong_together_are_refused_by_name() {
     sandbox.firstbug("merge all old missing").refuses(&["missing holds no campaign"]);
     sandbox.firstbug("merge old new").refuses(&["campaign of its own"]);
     assert!(!sandbox.path("all").exists());
+}
+
+#[test]
+fn a_bug_that_only_one_run_of_a_test_saw_is_kept_in_either_order() {
+    let sandbox = Sandbox::new();
+    let run = |folder: &str| sandbox.firstbug(&format!("run {folder} --corpus in --cc ./faulty --no-triage"));
+    sandbox.write("in/a.c", triggering()).faulty_compiler(":");
+    run("calm").exits(0);
+    sandbox.faulty_compiler("kill -SEGV $$");
+    run("crashing").exits(1);
+    for (merged, shards) in [("one", "calm crashing"), ("other", "crashing calm")] {
+        for _ in 0..2 {
+            sandbox.firstbug(&format!("merge {merged} {shards}")).exits(0);
+            assert_eq!(outcome(&sandbox, merged), outcome(&sandbox, "crashing"));
+        }
+        sandbox.shell(&format!("test -s {merged}/bugs/*/examples/1.c && {merged}/bugs/*/reproduce.sh")).exits(0);
+    }
+
+    sandbox.write("known.txt", "gcc:\u{a0}died of SIGSEGV\n").write("night.toml", "known-bugs = 'known.txt'\n");
+    for flag in ["--known-bugs known.txt", "--config night.toml"] {
+        assert_eq!(sandbox.firstbug(&format!("status one --json {flag}")).exits(0).json()["bugs"][0]["known"], true);
+        for command in ["report one", "merge other calm"] {
+            sandbox.firstbug(&format!("{command} --junit junit.xml {flag}")).exits(0);
+            assert!(!sandbox.read("junit.xml").contains("<failure"));
+        }
+    }
+    assert_eq!(sandbox.status("one")["bugs"][0]["known"], false);
 }

@@ -91,7 +91,7 @@ fn the_order_depends_on_the_seed_and_not_on_the_jobs() {
 fn count_and_time_hold_over_all_runs() {
     let sandbox = Sandbox::new();
     let programs = |flags: &str| {
-        sandbox.firstbug(&format!("run out {SMALL} --cc gcc --compile-only {flags}")).exits(0);
+        sandbox.firstbug(&format!("run out {SMALL} --cc gcc --compile-only --rng-seed 1 {flags}")).exits(0);
         sandbox.status("out")["programs"].as_u64().unwrap()
     };
     assert_eq!(
@@ -124,6 +124,7 @@ fn a_bad_start_names_its_cause_and_leaves_nothing() {
     sandbox.firstbug("run out --by best").refuses(&["no order `best`", "tb-ar"]);
     sandbox.firstbug("run out --by tb-g --distance cosine").refuses(&["cosine"]);
     sandbox.firstbug("run out --seeds 9-1").refuses(&["low to high"]);
+    sandbox.firstbug("run out --seeds 4294967296").refuses(&["32 bits"]);
     sandbox.firstbug("run out --corpus tmp").refuses(&["no .c file"]);
     sandbox.firstbug("run out --whole-suite").refuses(&["--count"]);
     sandbox.firstbug("status out").refuses(&["holds no campaign"]);
@@ -146,7 +147,7 @@ fn a_generator_that_fails_skips_its_program() {
 fn a_generated_program_that_fails_is_judged_and_kept_with_the_real_header() {
     let sandbox = Sandbox::new();
     let fault = "[ -f csmith.h ] && touch \"$here/short\"; sed -i 's/platform_main_end(/&1 + /' program.c";
-    sandbox.faulty_compiler(fault).script("generator", "csmith \"$@\" && echo '/* TRIGGER */'");
+    sandbox.faulty_compiler(fault).triggering_csmith();
     sandbox.firstbug(&format!("run out --seeds 1 {SMALL} --cc ./faulty --set csmith.path=./generator")).exits(1);
     assert!(sandbox.path("short").exists() && sandbox.status("out")["verdicts"]["wrong-code"] == 1);
     sandbox.shell("grep -q safe_math out/bugs/*/include/random_inc.h && out/bugs/*/reproduce.sh").exits(0);
@@ -156,7 +157,7 @@ fn a_generated_program_that_fails_is_judged_and_kept_with_the_real_header() {
 fn a_generated_program_keeps_a_failure_that_shows_only_sometimes() {
     let sandbox = Sandbox::new();
     let fault = r#"echo >>"$here/tries"; [ $(($(wc -l <"$here/tries") % 3)) = 1 ] && kill -SEGV $$"#;
-    sandbox.faulty_compiler(fault).script("generator", "csmith \"$@\" && echo '/* TRIGGER */'");
+    sandbox.faulty_compiler(fault).triggering_csmith();
     sandbox.firstbug(&format!("run out --seeds 1 {SMALL} --cc ./faulty --set csmith.path=./generator")).exits(1);
     assert_eq!(sandbox.status("out")["bugs"][0]["rate"], 0.375);
 }
@@ -165,7 +166,9 @@ fn a_generated_program_keeps_a_failure_that_shows_only_sometimes() {
 fn csmith_finds_a_file_that_its_options_name() {
     let sandbox = Sandbox::new();
     sandbox.write("my table", "regular_volatile_prob=0\n");
-    sandbox.firstbug("run out --count 2 --cc gcc --csmith-args \"--probability-configuration 'my table'\"").exits(0);
+    sandbox
+        .firstbug("run out --count 2 --rng-seed 1 --cc gcc --csmith-args \"--probability-configuration 'my table'\"")
+        .exits(0);
     assert_eq!(sandbox.status("out")["programs"], 2);
 }
 

@@ -1,8 +1,10 @@
 //! `run` under signals, a rival and a full disk.
 
+use std::collections::HashSet;
 use std::process::{Child, Stdio};
 use std::time::Duration;
 
+use firstbug::store::Store;
 use rand::RngExt;
 use rustix::process::{Pid, Signal, kill_process};
 
@@ -19,35 +21,56 @@ fn stop(sandbox: &Sandbox, mut run: Child, signal: Signal) -> Option<i32> {
     status
 }
 
+/// Runs it until it has a new result, and then for a moment more. Gives how many programs it has after the signal.
+fn kill_midway(sandbox: &Sandbox, run: &str, rng: &mut impl RngExt, signal: Signal) -> u64 {
+    let programs = || {
+        let has_started = sandbox.path("killed/campaign.db").exists();
+        if has_started { sandbox.status("killed")["programs"].as_u64().unwrap() } else { 0 }
+    };
+    let (before, mut running) = (programs(), start(sandbox, run));
+    wait_until("it has a new result", || programs() > before);
+    std::thread::sleep(Duration::from_millis(rng.random_range(0..200)));
+    let seen = programs();
+    assert!(running.try_wait().unwrap().is_none(), "it ended before the kill");
+    assert_eq!(stop(sandbox, running, signal), (signal == Signal::TERM).then_some(143));
+    assert!(programs() >= seen);
+    programs()
+}
+
 #[test]
-fn kills_at_random_moments_lose_and_double_nothing() {
+fn kills_in_the_middle_of_a_default_campaign_lose_and_double_nothing() {
     let sandbox = Sandbox::new();
-    let run = |folder: &str| format!("run {folder} --seeds 1-40 {SMALL} --cc 'gcc -O1' --cc tcc -j 3");
-    let mut rng = firstbug::model::rng(1, 0);
-    let mut programs = 0;
-    for round in 0..12 {
-        let running = start(&sandbox, &run("killed"));
-        std::thread::sleep(Duration::from_millis(rng.random_range(0..900)));
-        stop(&sandbox, running, [Signal::KILL, Signal::KILL, Signal::TERM][round % 3]);
-        if sandbox.path("killed/campaign.db").exists() {
-            let now = sandbox.status("killed")["programs"].as_u64().unwrap();
-            assert!(now >= std::mem::replace(&mut programs, now));
-        }
+    let (run, mut rng) = ("run killed --rng-seed 1 -j 3", firstbug::random::rng(1, 0));
+    let signals = [Signal::KILL, Signal::KILL, Signal::TERM, Signal::KILL, Signal::KILL];
+    let programs = signals.map(|signal| kill_midway(&sandbox, run, &mut rng, signal))[4];
+    // Enough to take up all that the kills left under way.
+    let store = Store::open(&sandbox.path("killed")).unwrap();
+    let count = store.placed().unwrap().max(programs + 1);
+    sandbox.firstbug(&format!("{run} --count {count}")).exits(0);
+    let records = store.records().unwrap();
+    assert!(records.iter().map(|record| record.position).eq(1..=count));
+    assert_eq!(records.iter().map(|record| record.origin.seed).collect::<HashSet<_>>().len() as u64, count);
+    assert_eq!(store.scheduler_state::<serde_json::Value>().unwrap()["programs"], count as f64);
+    assert!(sandbox.status("killed")["verdicts"]["inconclusive"] == 0 && !sandbox.path("killed/scratch").exists());
+}
+
+#[test]
+fn a_killed_campaign_ends_with_the_order_and_the_bugs_of_a_calm_one() {
+    let sandbox = Sandbox::new();
+    let run = |folder: &str| format!("run {folder} --seeds 1-100000 {SMALL} --cc 'gcc -O1' --cc tcc -j 3 --no-triage");
+    let mut rng = firstbug::random::rng(1, 0);
+    for _ in 0..4 {
+        kill_midway(&sandbox, &run("killed"), &mut rng, Signal::KILL);
     }
+    // Batches end at 2, 6, 14 and so on.
+    let placed = Store::open(&sandbox.path("killed")).unwrap().placed().unwrap().max(30);
     let outcome = |folder: &str| {
-        let status = sandbox.firstbug(&run(folder)).status;
+        sandbox.firstbug(&format!("{} --count {placed}", run(folder))).exits(1);
         sandbox.firstbug(&format!("export {folder} {folder}.suite")).exits(0);
         let file = |name: &str| format!("{folder}.suite/{name}.csv");
-        (
-            status,
-            sandbox.first_column(&file("tests")),
-            sandbox.read(file("faults")),
-            sandbox.status(folder)["verdicts"].clone(),
-        )
+        (sandbox.first_column(&file("tests")), sandbox.read(file("faults")), sandbox.status(folder)["verdicts"].clone())
     };
-    let killed = outcome("killed");
-    assert_eq!((killed.1.len(), &killed), (40, &outcome("calm")));
-    assert!(!sandbox.path("killed/scratch").exists());
+    assert_eq!(outcome("killed"), outcome("calm"));
 }
 
 #[test]

@@ -20,6 +20,15 @@ pub fn fault(name: &str) -> String {
     fs::read_to_string(project(&format!("tests/faults/{name}.c"))).unwrap()
 }
 
+pub fn case(name: &str) -> String {
+    fs::read_to_string(project(&format!("tests/cases/{name}.c"))).unwrap()
+}
+
+/// A small program that `./faulty` fails on.
+pub fn triggering() -> String {
+    format!("/* TRIGGER */\n{HELLO}")
+}
+
 pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
     let start = Instant::now();
     while !condition() {
@@ -99,6 +108,12 @@ impl Sandbox {
     pub fn faulty_compiler(&self, fault: &str) -> &Self {
         let when = r#"case "$*" in *program.c*) grep -q TRIGGER program.c ;; *) false ;; esac"#;
         self.script("faulty", &format!("here=$(dirname \"$0\")\nif {when}; then\n{fault}\nfi\nexec gcc \"$@\""))
+    }
+
+    /// The flag that makes every generated program one that `./faulty` fails on.
+    pub fn triggering_csmith(&self) -> &'static str {
+        self.script("generator", "csmith \"$@\" && echo '/* TRIGGER */'");
+        "--set csmith.path=./generator"
     }
 
     /// Writes Csmith's programs for these seeds into `folder`.

@@ -2,7 +2,7 @@ use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{HELLO, SMALL, Sandbox, fault, project, wait_until};
+use crate::sandbox::{HELLO, SMALL, Sandbox, fault, project, triggering, wait_until};
 
 fn campaign(sandbox: &Sandbox, flags: &str) {
     sandbox
@@ -115,7 +115,7 @@ fn a_time_limit_still_gives_a_report() {
         sandbox.write("in/a.c", fault("clang-hang-nested-countdown")),
         "--cc 'clang-16 -O3' --compile-only --compile-limit 500ms",
     );
-    let bug = &triage(&sandbox, "--time-limit 6s")[0];
+    let bug = &triage(&sandbox, "--time-limit 1ms")[0];
     assert!(
         bug["notes"][0].as_str().unwrap().contains("time limit")
             && file(&sandbox, bug, "report.md").contains("still compiling")
@@ -202,4 +202,52 @@ fn a_campaign_triages_as_it_goes() {
     wait_until("there is a report", || sandbox.shell("ls out/bugs/*/report.md").status == Some(0));
     wait_until("its time is counted", || sandbox.status("out")["cpu_seconds_by_step"]["triage"].as_f64() > Some(0.0));
     running.kill().and_then(|()| running.wait()).unwrap();
+}
+
+#[test]
+fn a_reference_that_is_wrong_is_not_compared_with_itself() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .faulty_compiler("case \"$*\" in *-O0*) sed -i 's/= 1/= 2/' program.c ;; esac")
+        .write("in/a.c", triggering());
+    campaign(&sandbox, r#"--cc './faulty -O0' --cc './faulty -O2' --set 'references=["./faulty", "clang"]'"#);
+    let bug = &triage(&sandbox, "--no-reduce")[0];
+    assert!(file(&sandbox, bug, "report.md").contains("wrong code at -O0"));
+    assert_eq!(triage(&sandbox, "--replay ./faulty")[0]["replay"], "still-fails");
+    assert_eq!(triage(&sandbox, "--replay gcc")[0]["replay"], "fixed");
+}
+
+#[test]
+fn a_bug_whose_first_program_stops_failing_is_written_up_from_the_next() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in/a.c", triggering()).write("in/b.c", fault("gcc-multiply-into-unsigned-max"));
+    campaign(sandbox.faulty_compiler("sed -i 's/= 1/= 2/' program.c"), "--cc './faulty -O1'");
+    let bugs = triage(sandbox.faulty_compiler(":"), "--no-reduce");
+    assert!(bugs.len() == 1 && file(&sandbox, &bugs[0], "report.md").contains("checksum = 4B0"));
+    sandbox.shell("out/bugs/*/reproduce.sh").exits(0);
+}
+
+#[test]
+fn a_program_of_two_files_that_define_one_struct_is_reduced() {
+    let sandbox = Sandbox::new();
+    let tested = fault("gcc-multiply-into-unsigned-max").replace("int main(", "int tested(");
+    let driver = "int tested(void);\nint unused(void) { return 7; }\nint main(void) { return tested(); }\n";
+    let units = [&tested, driver].map(|text| format!("struct shared {{ int field; }};\n{text}"));
+    campaign(sandbox.write("in/a.c", firstbug::case::TestCase::join_units(units.into()).unwrap()), "--cc 'gcc -O1'");
+    let reduced = file(&sandbox, &triage(&sandbox, "--set triage.reducer=true")[0], "reduced.c");
+    assert!(!reduced.contains("unused") && !reduced.contains("field"), "{reduced}");
+}
+
+#[test]
+fn a_reduction_that_the_oracle_refuses_is_kept_and_done_again() {
+    let sandbox = Sandbox::new();
+    // Without `needed`, each text crashes it only once: enough for a reducer's test, and not for the oracle.
+    let once =
+        r#"seen="$here/seen-$(cksum <program.c | tr ' ' -)"; [ -e "$seen" ] || { touch "$seen"; kill -SEGV $$; }"#;
+    sandbox.faulty_compiler(&format!("grep -q needed program.c && kill -SEGV $$\n{once}"));
+    campaign(sandbox.write("in/a.c", "int TRIGGER;\nint needed;\nint other;\n"), "--cc ./faulty --compile-only");
+    let bug = &triage(&sandbox, "--set triage.reducer=true")[0];
+    assert!(bug["notes"][0].as_str().unwrap().contains("refused"), "{bug}");
+    let (refused, reduced) = (file(&sandbox, bug, "refused.c"), file(&sandbox, bug, "reduced.c"));
+    assert!(!refused.contains("needed") && reduced.contains("needed") && !reduced.contains("other"), "{reduced}");
 }

@@ -4,32 +4,31 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::{Distillery, is_usable};
+use super::{Distiller, is_usable};
+use crate::compilers::{ConfigurationId, Toolchain};
 use crate::config::Config;
-use crate::execute::{Subject, examine};
-use crate::model::Step;
+use crate::execute::{Subject, TrialSettings, examine};
+use crate::generate::runtime;
+use crate::oracle::Step;
 use crate::store::Record;
-use crate::toolchain::Toolchain;
 
 /// Programs timed on configurations that the campaign did not have.
 const SAMPLE: usize = 16;
 
-impl Distillery<'_> {
+impl Distiller<'_> {
     /// Each program's time on the configurations in `config`, or on the campaign's if it names none.
     pub fn costs(&mut self, config: &Config) -> Result<Vec<Duration>> {
-        let own = &self.setup.toolchain;
-        let named =
-            config.compiler.iter().map(|wanted| own.configurations.iter().position(|one| one.label == wanted.command));
-        let named: Option<Vec<usize>> = named.collect();
-        let is_asked = |index: usize| match named.as_deref() {
-            Some([]) | None => own.configurations[index].under_test,
-            Some(named) => named.contains(&index),
+        let own = &self.build.toolchain;
+        let named = config.compiler.iter().map(|wanted| own.ids().find(|id| own[*id].label == wanted.command));
+        let named: Option<Vec<ConfigurationId>> = named.collect();
+        let is_asked = |id: ConfigurationId| match named.as_deref() {
+            Some([]) | None => own[id].under_test,
+            Some(named) => named.contains(&id),
         };
         let usual = usual_times(&self.records, own.configurations.len());
         let cost = |record: &Record| {
             // A known checksum saves the reference, and a failure is confirmed again.
-            let is_paid =
-                |index: usize| is_asked(index) || (record.known.is_none() && !own.configurations[index].under_test);
+            let is_paid = |id: ConfigurationId| is_asked(id) || (record.known.is_none() && !own[id].under_test);
             let fails = record.verdict.is_bug()
                 && (record.known.is_none() || record.steps.iter().any(|step| is_asked(step.0) && !step.built()));
             record.steps.iter().filter(|step| is_paid(step.0)).map(Step::cpu).sum::<Duration>()
@@ -45,13 +44,15 @@ impl Distillery<'_> {
             compile_only: config.compile_only || self.setup.config.compile_only,
             ..self.setup.config.clone()
         };
-        let other = Toolchain::set_up(&settings, self.generator.includes_csmith_header(), &mut self.crew)?;
+        let other =
+            Toolchain::set_up(&settings, runtime::prelude(&settings, &self.generator.headers())?, &mut self.runners)?;
         let mut usable: Vec<usize> = (0..costs.len()).filter(|test| is_usable(&self.records[*test])).collect();
         usable.sort_by_key(|test| costs[*test]);
         let mut points = Vec::new();
         for test in usable.iter().step_by(usable.len().div_ceil(SAMPLE).max(1)) {
-            let program = self.program(*test)?;
-            let steps = examine(&mut self.crew, Subject { toolchain: &other, program: &program }, &|_| false)?.steps();
+            let subject =
+                Subject { toolchain: &other, case: &self.case(*test)?, settings: TrialSettings::of(&settings) };
+            let steps = examine(&mut self.runners, subject, &|_| false)?.steps;
             points.push((costs[*test].as_secs_f64(), steps.iter().map(Step::cpu).sum::<Duration>().as_secs_f64()));
         }
         Ok(costs.into_iter().map(fit_line(&points)).collect())
@@ -64,7 +65,7 @@ fn usual_times(records: &[Record], configurations: usize) -> Vec<Duration> {
     for step in
         records.iter().filter(|record| is_usable(record)).flat_map(|record| &record.steps).filter(|step| step.built())
     {
-        sums[step.0] = (sums[step.0].0 + step.cpu(), sums[step.0].1 + 1);
+        sums[step.0.0] = (sums[step.0.0].0 + step.cpu(), sums[step.0.0].1 + 1);
     }
     let mean = |(time, count): (Duration, u32)| time.checked_div(count);
     let of_all =
@@ -73,13 +74,11 @@ fn usual_times(records: &[Record], configurations: usize) -> Vec<Duration> {
 }
 
 /// For the configurations that `payoff` left out: their usual time, scaled as this program's other times are.
-fn left_out_time(record: &Record, usual: &[Duration], is_paid: impl Fn(usize) -> bool) -> Duration {
+fn left_out_time(record: &Record, usual: &[Duration], is_paid: impl Fn(ConfigurationId) -> bool) -> Duration {
     let built = || record.steps.iter().filter(|step| step.built());
-    let scale = built().map(Step::cpu).sum::<Duration>().div_duration_f64(built().map(|step| usual[step.0]).sum());
-    let is_left_out =
-        |index: &usize| record.origin.recipe().is_some() && record.steps.iter().all(|step| step.0 != *index);
-    let time: Duration =
-        (0..usual.len()).filter(is_left_out).filter(|index| is_paid(*index)).map(|index| usual[index]).sum();
+    let scale = built().map(Step::cpu).sum::<Duration>().div_duration_f64(built().map(|step| usual[step.0.0]).sum());
+    let is_left_out = |id: &ConfigurationId| record.steps.iter().all(|step| step.0 != *id) && is_paid(*id);
+    let time: Duration = (0..usual.len()).map(ConfigurationId).filter(is_left_out).map(|id| usual[id.0]).sum();
     time.mul_f64(if scale.is_finite() { scale } else { 1.0 })
 }
 

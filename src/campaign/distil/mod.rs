@@ -2,31 +2,34 @@
 
 mod costs;
 
-use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, anyhow};
 
+use crate::case::{Recorded, TestCase, copy_headers};
 use crate::config::Config;
 use crate::coverage;
-use crate::execute::Subject;
-use crate::generate::{self, CHECKSUMS, Checksums, Generator, copy_headers};
-use crate::model::{self, Budget, Program, Suite, Verdict};
+use crate::execute::{Subject, TrialSettings};
+use crate::files::OutputFolder;
+use crate::generate::{self, CHECKSUMS, Checksums, Generator};
+use crate::oracle::Verdict;
 use crate::orders::{self, Gain, Task};
-use crate::process::{Crew, Runner};
-use crate::store::{Folder, Record, Setup, Store};
-use crate::suite::Table;
+use crate::process::{Runner, RunnerPool};
+use crate::random;
+use crate::store::{Build, Folder, Record, Setup, Store};
+use crate::suite::{Budget, Suite};
 
-pub struct Distillery<'a> {
+pub struct Distiller<'a> {
     store: &'a Store,
     setup: Setup,
+    build: Build,
     generator: Box<dyn Generator>,
-    crew: Crew,
+    runners: RunnerPool,
     /// One for each test of the campaign's suite.
     records: Vec<Record>,
 }
 
-pub struct Distillate {
+pub struct Selection {
     pub tests: Vec<usize>,
     pub budget: Duration,
     pub time: Duration,
@@ -36,36 +39,37 @@ pub struct Distillate {
     pub notes: Vec<String>,
 }
 
-impl<'a> Distillery<'a> {
+impl<'a> Distiller<'a> {
     pub fn open(folder: &Folder, store: &'a Store, jobs: usize) -> Result<Self> {
         let setup = store.setup()?;
-        let mut crew = Crew::start(folder.workspace(), jobs)?;
-        let generator = generate::reopen(&setup.config, &setup.identity, crew.lead())?;
-        Ok(Self { store, setup, generator, crew, records: store.records()? })
+        let mut runners = RunnerPool::start(folder.workspace(), jobs)?;
+        let generator = generate::reopen(&setup.config, &setup.identity, runners.first())?;
+        Ok(Self { store, setup, build: store.build()?, generator, runners, records: store.records()? })
     }
 
     /// Stored as it goes, so that an interruption loses little.
     pub fn collect_missing_coverage(&mut self, progress: &dyn Fn(usize, usize)) -> Result<()> {
-        let (toolchain, missing) = (&self.setup.toolchain, self.store.without_coverage()?);
+        let (toolchain, missing) = (&self.build.toolchain, self.store.without_coverage()?);
         let missing: Vec<&Record> =
             self.records.iter().filter(|record| missing.binary_search(&record.position).is_ok()).collect();
         if missing.is_empty() {
             return Ok(());
         }
-        toolchain.ensure_unchanged(self.crew.lead())?;
+        let settings = TrialSettings::of(&self.setup.config);
+        toolchain.ensure_unchanged(self.runners.first(), settings.memory)?;
         let sources = coverage::sources(toolchain);
-        let at_once = 16 * self.crew.size();
+        let at_once = 16 * self.runners.size();
         for (chunk, records) in missing.chunks(at_once).enumerate() {
             progress(chunk * at_once, missing.len());
-            let before = self.crew.spent();
-            let collected = self.crew.map(records, |runner, record| {
+            let before = self.runners.spent();
+            let collected = self.runners.map(records, |runner, record| {
                 if !record.steps.iter().any(|step| step.built() && sources.contains(&step.0)) {
                     return Ok(coverage::Covered::default());
                 }
-                let program = fetch(&*self.generator, runner, record)?;
+                let case = fetch(&*self.generator, runner, record)?;
                 coverage::collect(
                     runner,
-                    Subject { toolchain: &toolchain.for_program(&record.origin), program: &program },
+                    Subject { toolchain: &toolchain.with_drawn(&record.origin.flags), case: &case, settings },
                     &record.steps,
                     self.setup.config.coverage.every_configuration,
                 )
@@ -75,20 +79,21 @@ impl<'a> Distillery<'a> {
                     .iter()
                     .zip(&collected)
                     .try_for_each(|(record, covered)| self.store.add_coverage(record.position, covered))?;
-                self.store.charge(|clock| clock.coverage += self.crew.spent() - before)
+                self.store.charge(|clock| clock.coverage += self.runners.spent() - before)
             })?;
         }
         Ok(())
     }
 
-    fn program(&mut self, test: usize) -> Result<Program> {
-        let (record, toolchain) = (&self.records[test], &self.setup.toolchain);
-        let known = toolchain.groups.first().map(|group| toolchain.abi_of(group)).zip(record.known);
-        Ok(Program { known, ..fetch(&*self.generator, self.crew.lead(), record)? })
+    fn case(&mut self, test: usize) -> Result<TestCase> {
+        let (record, toolchain) = (&self.records[test], &self.build.toolchain);
+        let abi = toolchain.groups.first().map(|group| toolchain.abi_of(group));
+        let recorded = abi.zip(record.known).map(|(abi, behaviour)| Recorded { abi, behaviour });
+        Ok(TestCase { recorded, ..fetch(&*self.generator, self.runners.first(), record)? })
     }
 
     /// A program for each bug, and then what `config`'s order makes of the time and the units that are left.
-    pub fn choose(&self, suite: &Suite, budget: Budget, config: &Config) -> Result<Distillate> {
+    pub fn choose(&self, suite: &Suite, budget: Budget, config: &Config) -> Result<Selection> {
         let mut open: Vec<usize> = (0..suite.len()).filter(|test| is_usable(&self.records[*test])).collect();
         let budget = budget.of(suite.total_time());
         let mut time_left = Some(budget);
@@ -99,7 +104,7 @@ impl<'a> Distillery<'a> {
             .only(&open, |unit| tests.iter().all(|test| suite.coverage.of(*test).binary_search(&unit).is_err()));
         let mut task = Task {
             budget: time_left,
-            ..Task::new(&rest, &config.order, model::rng(config.rng_seed.unwrap_or_default(), 0))
+            ..Task::new(&rest, &config.order, random::rng(config.rng_seed.unwrap_or_default(), 0))
         };
         tests.extend(orders::chosen(&config.order)?.apply(&mut task)?.into_iter().map(|test| open[test]));
 
@@ -109,7 +114,7 @@ impl<'a> Distillery<'a> {
             revealers.filter(|(_, revealers)| !revealers.iter().any(|test| tests.contains(&(*test as usize))));
         let quickest =
             |revealers: Vec<u32>| revealers.iter().map(|test| suite.seconds[*test as usize]).min().unwrap_or_default();
-        Ok(Distillate {
+        Ok(Selection {
             budget,
             time: suite.time_of(&tests),
             units: (suite.coverage.reached_by(&tests), suite.coverage.names.len()),
@@ -120,46 +125,21 @@ impl<'a> Distillery<'a> {
     }
 
     /// The files' names sort in the order chosen.
-    pub fn write(&mut self, tests: &[usize], out: &Path) -> Result<()> {
-        let earlier = earlier_files(out)?;
-        let programs = tests.iter().map(|test| self.program(*test)).collect::<Result<Vec<_>>>()?;
-        let write = || -> Result<()> {
-            std::fs::create_dir_all(out)?;
-            earlier.iter().try_for_each(|name| std::fs::remove_file(out.join(name)))?;
-            let mut checksums = csv::Writer::from_path(out.join(CHECKSUMS))?;
+    pub fn write(&mut self, tests: &[usize], out: OutputFolder) -> Result<()> {
+        out.write(|drafts| {
+            let mut checksums = csv::Writer::from_path(drafts.join(CHECKSUMS))?;
             checksums.write_record(Checksums::header())?;
-            for (place, (test, program)) in tests.iter().zip(&programs).enumerate() {
-                let name = self.records[*test].origin.name().replace('/', "-");
-                let width = tests.len().to_string().len().max(4);
+            for (place, test) in tests.iter().enumerate() {
+                let (case, width) = (self.case(*test)?, tests.len().to_string().len().max(4));
+                let name = case.origin.name.replace('/', "-");
                 let name = format!("{:0width$}-{:.200}.c", place + 1, name.trim_end_matches(".c"));
-                checksums.write_record(Checksums::row(&name, program))?;
-                checksums.flush()?;
-                std::fs::write(out.join(name), &program.text)?;
-                copy_headers(&program.text, Path::new(""), &program.include, out)?;
+                checksums.write_record(Checksums::row(&name, &case))?;
+                std::fs::write(drafts.join(name), &case.source)?;
+                copy_headers(&case.source, &case.include, drafts)?;
             }
-            Ok(())
-        };
-        write().with_context(|| format!("cannot write to {}", out.display()))
+            Ok(checksums.flush()?)
+        })
     }
-}
-
-/// The programs of an earlier distillation in `out`, which is refused if it holds any other.
-pub fn earlier_files(out: &Path) -> Result<Vec<String>> {
-    if !out.exists() || out.read_dir()?.next().is_none() {
-        return Ok(Vec::new());
-    }
-    let mut listed = Vec::new();
-    if out.join(CHECKSUMS).exists() {
-        let table = Table::open(&out.join(CHECKSUMS), &[])?;
-        table.each_row(|row| row.name(table.required("test")).map(|name| listed.push(name.to_owned())))?;
-    }
-    let present = generate::c_files(out)?;
-    ensure!(
-        out.join(CHECKSUMS).exists() && present.iter().all(|name| listed.contains(name)),
-        "{} holds files that are not an earlier distillation's: name a new or empty folder",
-        out.display()
-    );
-    Ok(present)
 }
 
 /// A program that gave nothing to judge would give nothing again.
@@ -167,8 +147,6 @@ fn is_usable(record: &Record) -> bool {
     !matches!(record.verdict, Verdict::Skipped | Verdict::Inconclusive)
 }
 
-fn fetch(generator: &dyn Generator, runner: &mut Runner, record: &Record) -> Result<Program> {
-    generator
-        .fetch(runner, &record.origin)?
-        .map_err(|why| anyhow!("cannot make `{}` again: {why}", record.origin.name()))
+fn fetch(generator: &dyn Generator, runner: &mut Runner, record: &Record) -> Result<TestCase> {
+    generator.fetch(runner, &record.origin)?.map_err(|why| anyhow!("cannot make `{}` again: {why}", record.origin.name))
 }

@@ -1,6 +1,6 @@
 //! Equations 10 to 15 of the cuckoo paper.
 
-use crate::model::Suite;
+use crate::suite::Suite;
 
 /// The first tests of an order cover the common units. After them it is quicker to ask who covers each rare one.
 const HEAD: usize = 48;
@@ -71,7 +71,7 @@ mod tests {
     use std::time::Duration;
 
     use super::*;
-    use crate::model::Incidence;
+    use crate::suite::Incidence;
     use crate::testing::five_tests;
 
     #[test]

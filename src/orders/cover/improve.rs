@@ -5,7 +5,7 @@ use std::time::Duration;
 use rand::RngExt;
 
 use super::Problem;
-use crate::model::{self, Rng};
+use crate::random::{self, Rng};
 
 /// Limits in steps and not in seconds, so that every machine gives the same answer.
 const MOST_WORK: u64 = 600_000_000;
@@ -141,7 +141,7 @@ impl<'a> Search<'a> {
 
     /// The best selection found, which is never worse than the greedy one. Stops on reaching `bound`.
     pub fn improve(&mut self, bound: u64) -> Vec<usize> {
-        let mut rng = model::rng(0, 0);
+        let mut rng = random::rng(0, 0);
         self.drop_redundant();
         self.fill(None);
         let mut best = (self.value, self.time_left, self.chosen.clone());

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::model::Suite;
+use crate::suite::Suite;
 
 /// Cells of the table that decides the doubtful tests.
 const MOST_CELLS: usize = 30_000_000;

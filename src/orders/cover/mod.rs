@@ -13,7 +13,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::Task;
-use crate::model::Suite;
+use crate::suite::Suite;
 
 pub use fitness::Fitness;
 use problem::Problem;
@@ -84,8 +84,9 @@ mod tests {
 
     use super::*;
     use crate::config::OrderSettings;
-    use crate::model::{Incidence, rng};
     use crate::orders::ORDERS;
+    use crate::random::rng;
+    use crate::suite::Incidence;
     use crate::testing::seeded;
 
     fn suite(tests: &[(u64, u16)]) -> Suite {

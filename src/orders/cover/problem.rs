@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
-use crate::model::Suite;
+use crate::suite::Suite;
 
 /// Only the tests that fit and cover something. Units that the same tests cover are one unit, with a weight.
 pub struct Problem {

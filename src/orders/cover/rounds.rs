@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::time::Duration;
 
-use crate::model::Incidence;
+use crate::suite::Incidence;
 
 /// Later rounds change no score that matters, and on a large suite they would take most of the time.
 const MOST_WORK: usize = 2_000_000_000;

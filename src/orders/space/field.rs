@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::Space;
 use super::kernel::{LANES, Lanes, Picks, distances, gap, term};
-use crate::model::Matrix;
+use crate::suite::Matrix;
 
 const LEAF_BLOCKS: usize = 2;
 const LEAF: usize = LEAF_BLOCKS * LANES;

@@ -9,7 +9,7 @@ use fearless_simd::Level;
 
 use super::Task;
 use crate::config::Distance;
-use crate::model::Matrix;
+use crate::suite::Matrix;
 
 pub use field::{Field, Rank};
 pub use kernel::Picks;

@@ -1,7 +1,7 @@
 //! Min-max normalisation (formula 1), over the pool being ordered.
 
 use crate::config::Features;
-use crate::model::{Matrix, Vectors};
+use crate::suite::{Matrix, Vectors};
 use crate::vectors;
 
 /// Each column that varies, with its least value and the inverse of its range. A constant column would be all

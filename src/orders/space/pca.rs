@@ -4,7 +4,7 @@ use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
 
 use super::Normaliser;
-use crate::model::Matrix;
+use crate::suite::Matrix;
 
 /// Rows in one matrix product. Fixed, so that sums do not depend on the number of threads.
 const CHUNK: usize = 512;
@@ -64,7 +64,7 @@ fn leading_axes(covariance: DMatrix<f64>, share: f64) -> DMatrix<f64> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::Vectors;
+    use crate::suite::Vectors;
 
     /// The expected values are NumPy's, from the SVD of the normalised and centred rows.
     #[test]

@@ -1,0 +1,71 @@
+//! Stores the result of one test, and keeps the programs that showed something.
+
+use anyhow::Result;
+
+use super::shared::Campaign;
+use super::task::TestRecord;
+use crate::bugs::{Reproducer, log_of};
+use crate::execute::Subject;
+use crate::oracle::{Signature, Step};
+use crate::store::{Clock, EXAMPLES_OF_A_BUG, Store, Tested};
+
+/// One bug that a test showed.
+pub struct Sighting<'a> {
+    pub bug: String,
+    pub signature: &'a Signature,
+    pub is_new: bool,
+    /// Whether the bug has the program as an example.
+    pub is_kept: bool,
+}
+
+/// Call it within a transaction. The files come before its end, so that no stored finding lacks them.
+pub fn record<'a>(
+    store: &Store,
+    campaign: &Campaign,
+    clock: &mut Clock,
+    record: &'a TestRecord,
+) -> Result<Vec<Sighting<'a>>> {
+    let TestRecord { queued, examination, regenerating, coverage, .. } = record;
+    let (toolchain, position) = (&*campaign.build.toolchain.with_drawn(&queued.origin.flags), queued.position);
+    clock.generating += *regenerating;
+    clock.testing += examination.steps.iter().map(Step::cpu).sum();
+    clock.confirming += examination.confirming;
+    let tested = Tested {
+        queued,
+        build: campaign.build.id,
+        verdict: examination.verdict(),
+        reason: examination.reason(),
+        steps: &examination.steps,
+        confirming: examination.confirming,
+        known: examination.agreed_behaviour(toolchain),
+    };
+    store.add_result(&tested, clock)?;
+    if let Some((covered, time)) = coverage {
+        clock.coverage += *time;
+        store.add_coverage(position, covered)?;
+    }
+    if let Some((look, doubt)) = examination.doubt()
+        && store.add_doubt(position, &doubt.summary)?
+    {
+        let log = format!("{}: {doubt}\n{}", queued.origin.name, log_of(toolchain, &look.evidence, &[]));
+        store.inconclusive().keep(position, &look.case, Some(&log))?;
+    }
+    let mut sightings = Vec::new();
+    for (look, finding) in examination.findings() {
+        let (bug, is_new) = store.bug_for(&finding.signature)?;
+        store.add_finding(&bug, position, finding, clock)?;
+        if is_new {
+            let subject = Subject { toolchain, case: &look.case, settings: campaign.settings };
+            Reproducer { subject, evidence: &look.evidence, finding }
+                .write(&store.bug_folder(&bug), &campaign.drafts)?;
+            campaign.confirm(&finding.signature);
+        }
+        let examples = store.examples(&bug);
+        let is_kept = is_new || examples.has(position) || examples.positions().len() < EXAMPLES_OF_A_BUG;
+        if is_kept {
+            examples.keep(position, &look.case, None)?;
+        }
+        sightings.push(Sighting { bug, signature: &finding.signature, is_new, is_kept });
+    }
+    Ok(sightings)
+}

@@ -1,0 +1,42 @@
+//! What all workers of a campaign share.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::sync::{PoisonError, RwLock};
+
+use super::scheduling::Scheduling;
+use crate::config::Features;
+use crate::execute::{FastPath, TrialSettings};
+use crate::generate::Generator;
+use crate::generate::runtime::Simplifier;
+use crate::oracle::Signature;
+use crate::orders::Order;
+use crate::store::{Build, Setup};
+
+pub struct Campaign {
+    pub setup: Setup,
+    pub build: Build,
+    pub settings: TrialSettings,
+    pub generator: Box<dyn Generator>,
+    pub order: &'static Order,
+    pub fast_path: FastPath,
+    pub simplifier: Simplifier,
+    /// Set if `payoff` chooses the programs, and not only their order.
+    pub scheduling: Option<Scheduling>,
+    pub features: Features,
+    /// Holds the texts of generated programs until they have run.
+    pub pool: PathBuf,
+    /// For files that are renamed into the campaign's folder.
+    pub drafts: PathBuf,
+    pub confirmed: RwLock<HashSet<Signature>>,
+}
+
+impl Campaign {
+    pub fn is_confirmed(&self, signature: &Signature) -> bool {
+        self.confirmed.read().unwrap_or_else(PoisonError::into_inner).contains(signature)
+    }
+
+    pub fn confirm(&self, signature: &Signature) {
+        self.confirmed.write().unwrap_or_else(PoisonError::into_inner).insert(signature.clone());
+    }
+}

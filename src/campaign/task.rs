@@ -1,0 +1,40 @@
+//! What the dispatcher asks of a worker, and what comes back.
+
+use std::time::Duration;
+
+use crate::bugs::Bucket;
+use crate::coverage::Covered;
+use crate::execute::{ConfigurationChoice, Examination};
+use crate::store::{Generated, Queued};
+
+/// A turn at triage may overrun its allowance by this much to write its report, and then by its last job.
+pub const TRIAGE_OVERRUN: f64 = 1.3;
+
+pub enum Task {
+    Generate(u64),
+    Order(Vec<Generated>),
+    Test(Queued),
+    /// With the CPU time that it may take.
+    Triage(Box<Bucket>, Duration),
+}
+
+pub enum Done {
+    Generated(Generated),
+    Ordered {
+        batch: Vec<Queued>,
+        ordering: Duration,
+    },
+    Tested(Box<TestRecord>),
+    /// With the CPU time that it took.
+    Triaged(Box<Bucket>, Duration),
+}
+
+pub struct TestRecord {
+    pub queued: Queued,
+    pub choice: ConfigurationChoice,
+    pub examination: Examination,
+    /// Spent making the text again, after a restart.
+    pub regenerating: Duration,
+    /// With the CPU time that collecting it took.
+    pub coverage: Option<(Covered, Duration)>,
+}

@@ -1,0 +1,2 @@
+#include <stdio.h>
+int main(void) { printf("checksum = %d\n", 2); return 0; }
