@@ -196,7 +196,7 @@ fn a_skip_quotes_the_line_that_explains_it() {
 fn an_extension_is_a_bug_to_refuse_only_for_a_compiler_that_has_it() {
     let sandbox = Sandbox::new();
     is_no_bug(check(&sandbox, &case("gcc-only-extension"), "--cc 'clang -O2'"), "skipped", "nested functions");
-    let builtin = "int main(void) {\n  return __builtin_has_attribute(main, cold);\n}\n";
+    let builtin = "int main(void) {\n  __extension__ _Decimal32 tenth = 1;\n  return 0;\n}\n";
     is_no_bug(check(&sandbox, builtin, "--cc 'clang -O2'"), "skipped", "not standard C");
     sandbox.faulty_compiler("echo 'program.c:3:1: error: no' >&2; exit 1");
     let nested = format!("/* TRIGGER */\n{}", case("gcc-only-extension"));

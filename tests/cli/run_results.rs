@@ -52,7 +52,7 @@ fn a_campaign_that_tested_nothing_is_an_error_that_quotes_the_compiler() {
     for (folder, source, words) in [
         ("corpus", "--corpus in", "gone.h: No such file"),
         ("cpp", "--csmith-args '--lang-cpp --cpp11' --rng-seed 1 --count 5", "error: "),
-        ("open", "--generator './prose {seed}' --rng-seed 1", "unknown type name"),
+        ("open", "--generator './prose {seed}' --rng-seed 1", "before numeric constant"),
         ("none", "--corpus in --cc no-such-cc", "no-such-cc"),
     ] {
         sandbox.firstbug(&format!("run {folder} {source} --cc gcc --junit junit.xml")).refuses(&[words]);

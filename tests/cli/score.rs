@@ -51,7 +51,7 @@ fn a_bad_row_is_named_by_file_and_line() {
         ("test,seconds\nb,1\nb,2\n", FAULTS, ["tests.csv, line 3", "twice"]),
         ("test,seconds\nb,1,2\n", FAULTS, ["tests.csv, line 2", "3 cells"]),
         ("test,seconds\nb,\"1,234\"\n", FAULTS, ["tests.csv, line 2", "thousands"]),
-        ("test,seconds\na,1000\nb,260\nTotal,1260\n", FAULTS, ["tests.csv", "sum up the others"]),
+        ("test,seconds\na,1000\nb,260\nTotal,1260\n", FAULTS, ["`Total`", "sum up the others"]),
         ("test,time\nb,1\n", FAULTS, ["tests.csv", "test, seconds"]),
         ("test,seconds\na,1\n", FAULTS, ["faults.csv, line 2", "no test `b`"]),
         ("test,seconds\na,1\nb,1\n", "test,fault,severity\na,F,1\nb,F,2\n", ["faults.csv, line 3", "severity"]),

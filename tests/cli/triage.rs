@@ -234,7 +234,7 @@ fn a_program_of_two_files_that_define_one_struct_is_reduced() {
     let driver = "int tested(void);\nint unused(void) { return 7; }\nint main(void) { return tested(); }\n";
     let units = [&tested, driver].map(|text| format!("struct shared {{ int field; }};\n{text}"));
     campaign(sandbox.write("in/a.c", firstbug::case::TestCase::join_units(units.into()).unwrap()), "--cc 'gcc -O1'");
-    let reduced = file(&sandbox, &triage(&sandbox, "--set triage.reducer=true")[0], "reduced.c");
+    let reduced = file(&sandbox, &triage(&sandbox, "--set triage.reducer=/bin/true")[0], "reduced.c");
     assert!(!reduced.contains("unused") && !reduced.contains("field"), "{reduced}");
 }
 
@@ -246,7 +246,7 @@ fn a_reduction_that_the_oracle_refuses_is_kept_and_done_again() {
         r#"seen="$here/seen-$(cksum <program.c | tr ' ' -)"; [ -e "$seen" ] || { touch "$seen"; kill -SEGV $$; }"#;
     sandbox.faulty_compiler(&format!("grep -q needed program.c && kill -SEGV $$\n{once}"));
     campaign(sandbox.write("in/a.c", "int TRIGGER;\nint needed;\nint other;\n"), "--cc ./faulty --compile-only");
-    let bug = &triage(&sandbox, "--set triage.reducer=true")[0];
+    let bug = &triage(&sandbox, "--set triage.reducer=/bin/true")[0];
     assert!(bug["notes"][0].as_str().unwrap().contains("refused"), "{bug}");
     let (refused, reduced) = (file(&sandbox, bug, "refused.c"), file(&sandbox, bug, "reduced.c"));
     assert!(!refused.contains("needed") && reduced.contains("needed") && !reduced.contains("other"), "{reduced}");
