@@ -2,6 +2,7 @@
 
 #![deny(unsafe_code)]
 
+pub mod c;
 pub mod campaign;
 pub mod cli;
 pub mod config;
