@@ -281,6 +281,6 @@ impl From<Function> for Item {
 
 impl From<Vec<Item>> for Unit {
     fn from(items: Vec<Item>) -> Self {
-        Self { items, files: Vec::new() }
+        Self { items, ..Self::default() }
     }
 }

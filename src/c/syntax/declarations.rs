@@ -8,6 +8,8 @@ pub struct Unit {
     pub items: Vec<Item>,
     /// The files that line markers named.
     pub files: Vec<Name>,
+    /// Where the text first left a type to default to `int`. The tree has the type, and prints it.
+    pub implicit_int: Option<Position>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

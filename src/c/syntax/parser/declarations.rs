@@ -87,6 +87,10 @@ impl<'s> Parser<'s> {
                         }
                     }
                 }
+                // A parameter has a line once it is declared.
+                if signature.parameters.iter().any(|parameter| parameter.position.line == 0) {
+                    parser.implicit_int.get_or_insert(declaration.position);
+                }
                 for name in signature.parameters.iter().filter_map(|parameter| parameter.name.as_deref()) {
                     if let Some((&name, _)) = parser.is_type_name.get_key_value(name) {
                         parser.declare(name, false);

@@ -53,9 +53,10 @@ pub fn parse(source: impl AsRef<[u8]>) -> Result<Unit, SyntaxError> {
         pack_stack: Vec::new(),
         invented_tags: 0,
         copied_tokens: 0,
+        implicit_int: None,
     };
     let items = parser.items().map_err(|error| *error)?;
-    Ok(Unit { items, files: parser.input.files })
+    Ok(Unit { items, files: parser.input.files, implicit_int: parser.implicit_int })
 }
 
 type Parsed<T> = Result<T, Box<SyntaxError>>;
@@ -76,6 +77,7 @@ struct Parser<'s> {
     invented_tags: usize,
     /// How much splitting declarations has copied. Nested `typeof` could make that exponential.
     copied_tokens: usize,
+    implicit_int: Option<Position>,
 }
 
 impl<'s> Parser<'s> {

@@ -113,6 +113,9 @@ impl<'s> Parser<'s> {
                 return self.error(format!("`{}` conflicts with an earlier specifier", token.text));
             }
         }
+        if whole.is_none() && words.main.is_none() && !words.has_size_or_sign() && !words.complex {
+            self.implicit_int.get_or_insert(shared.position);
+        }
         let kind = match whole {
             None => words.kind(),
             Some(TypeKind::BitInt { width, .. }) => {

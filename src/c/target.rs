@@ -1,0 +1,139 @@
+//! The implementation-defined facts of a target, read from its compiler's predefined macros.
+
+use rustc_hash::FxHashMap;
+
+use super::Unsupported;
+use super::arithmetic::{Format, IntType};
+use super::syntax::{FloatKind, IntKind};
+
+/// Macros do not tell how structures are laid out, so only architectures whose rules are known are modelled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Architecture {
+    X86_64,
+    I386,
+    Aarch64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Target {
+    pub(super) architecture: Architecture,
+    pub(super) char_is_signed: bool,
+    /// The size of `long` and of pointers.
+    pub(super) word: u8,
+    pub(super) long_double: Format,
+    pub(super) long_double_size: u8,
+    pub(super) wchar: IntKind,
+    /// `float` and `double` may be computed more precisely than their types say.
+    pub(super) has_excess_precision: bool,
+    pub(super) has_fused_multiply_add: bool,
+}
+
+impl Target {
+    /// x86_64 Linux without any `-m` flag.
+    pub const X86_64: Self = Self {
+        architecture: Architecture::X86_64,
+        char_is_signed: true,
+        word: 8,
+        long_double: Format::Extended,
+        long_double_size: 16,
+        wchar: IntKind::Int,
+        has_excess_precision: false,
+        has_fused_multiply_add: false,
+    };
+
+    /// Reads the output of `cc -dM -E`. Other lines are ignored, so that of `cc -dD -E` will do too.
+    pub fn from_macros(text: &str) -> Result<Self, Unsupported> {
+        let macros: FxHashMap<&str, &str> =
+            text.lines().filter_map(|line| line.strip_prefix("#define __")?.trim_end().split_once(' ')).collect();
+        let has = |name: &str| macros.contains_key(name);
+        let number = |name: &str| macros.get(name).and_then(|value| value.parse::<u8>().ok());
+        let refuse = |what: &str| Unsupported::new(format!("{what} is not modelled"));
+
+        let (architecture, word) = match () {
+            () if has("x86_64__") => (Architecture::X86_64, 8),
+            () if has("i386__") => (Architecture::I386, 4),
+            () if has("aarch64__") => (Architecture::Aarch64, 8),
+            () => return Err(refuse("a target other than x86_64, i386 and aarch64")),
+        };
+        let sizes = ["SIZEOF_INT__", "SIZEOF_LONG__", "SIZEOF_POINTER__"].map(number);
+        if !has("ELF__") || sizes != [4, word, word].map(Some) {
+            return Err(refuse("this ABI"));
+        }
+        if macros.get("BYTE_ORDER__") != Some(&"__ORDER_LITTLE_ENDIAN__") {
+            return Err(refuse("a big-endian target"));
+        }
+        if has("FAST_MATH__") || number("FINITE_MATH_ONLY__") == Some(1) {
+            return Err(refuse("fast math"));
+        }
+        let (long_double, long_double_size) = match (number("LDBL_MANT_DIG__"), number("SIZEOF_LONG_DOUBLE__")) {
+            (Some(64), Some(size @ (12 | 16))) => (Format::Extended, size),
+            (Some(113), Some(16)) => (Format::Quad, 16),
+            _ => return Err(refuse("this `long double`")),
+        };
+        let wchar = match macros.get("WCHAR_TYPE__").copied() {
+            Some("int") => IntKind::Int,
+            Some("unsigned int") => IntKind::UnsignedInt,
+            Some("long int") => IntKind::Long,
+            _ => return Err(refuse("this `wchar_t`")),
+        };
+        Ok(Self {
+            architecture,
+            char_is_signed: !has("CHAR_UNSIGNED__"),
+            word,
+            long_double,
+            long_double_size,
+            wchar,
+            has_excess_precision: match number("FLT_EVAL_METHOD__") {
+                Some(method) => !matches!(method, 0 | 16),
+                None => architecture != Architecture::Aarch64 && !has("SSE2_MATH__"),
+            },
+            has_fused_multiply_add: ["FP_FAST_FMA", "FMA__", "FMA4__", "ARM_FEATURE_FMA"].into_iter().any(has),
+        })
+    }
+
+    /// The number of value bits, with the sign.
+    pub fn width(&self, kind: IntKind) -> u32 {
+        match kind.to_unsigned() {
+            IntKind::Bool => 1,
+            IntKind::UnsignedChar => 8,
+            IntKind::UnsignedShort => 16,
+            IntKind::UnsignedInt => 32,
+            IntKind::UnsignedLong => self.pointer_width(),
+            IntKind::UnsignedLongLong => 64,
+            _ => 128,
+        }
+    }
+
+    pub fn pointer_width(&self) -> u32 {
+        u32::from(self.word) * 8
+    }
+
+    pub fn is_signed(&self, kind: IntKind) -> bool {
+        if kind == IntKind::Char { self.char_is_signed } else { kind != kind.to_unsigned() }
+    }
+
+    pub fn has_int128(&self) -> bool {
+        self.word == 8
+    }
+
+    pub(super) fn int(&self, kind: IntKind) -> IntType {
+        IntType { width: self.width(kind) as u8, signed: self.is_signed(kind) }
+    }
+
+    pub(super) fn format(&self, kind: FloatKind) -> Format {
+        match kind {
+            FloatKind::Float => Format::Single,
+            FloatKind::Double => Format::Double,
+            FloatKind::LongDouble => self.long_double,
+        }
+    }
+
+    /// The type `ptrdiff_t`, whose unsigned form is `size_t`.
+    pub(super) fn ptrdiff(&self) -> IntKind {
+        if self.word == 8 { IntKind::Long } else { IntKind::Int }
+    }
+
+    pub(super) fn scalar_alignment(&self, size: u64) -> u64 {
+        if self.architecture == Architecture::I386 { size.min(4) } else { size }
+    }
+}
