@@ -3,6 +3,7 @@
 #![deny(unsafe_code)]
 
 pub mod bugs;
+pub mod c;
 pub mod campaign;
 pub mod case;
 pub mod cli;
