@@ -266,7 +266,6 @@ impl Triage<'_> {
     fn reduce(&self, runners: &mut RunnerPool, failure: &Failure, file: &Path, is_strict: bool) -> Result<Vec<String>> {
         let mut interest = SameFailure::new(runners, failure, is_strict)?;
         let mut reduction = Reduction::start(&mut interest, &failure.case.source, Some(file))?;
-        reduction.cut_down()?;
         reduction.finish(self.settings)?;
         let (notes, reduced) = (reduction.notes, failure.case.with_source(reduction.best));
         let limit = self.setup.config.limits.compile;

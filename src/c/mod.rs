@@ -8,6 +8,7 @@ mod arithmetic;
 mod builtins;
 mod check;
 mod dialect;
+pub mod edits;
 mod ir;
 mod outcome;
 mod program;

@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use anyhow::{Result, ensure};
 use rustix::process::{Signal, kill_current_process_group};
 
-use super::Reduction;
+use super::{Reduction, tokens};
 use crate::compilers::{SOURCE, resolve};
 use crate::config::TriageSettings;
 use crate::process::{Ending, Job, OutOfTime, Runner};
@@ -98,7 +98,7 @@ fn serve(listener: UnixListener, has_ended: &AtomicBool, reduction: &mut Reducti
         if has_ended.load(Ordering::SeqCst) {
             return Ok(());
         }
-        let holds = received.is_ok() && reduction.consider(&String::from_utf8_lossy(&text))?;
+        let holds = received.is_ok() && tokens::consider(reduction, &String::from_utf8_lossy(&text))?;
         // The reducer kills a test that it no longer needs.
         let _ = client.write_all(&[if holds { YES } else { NO }]);
     }

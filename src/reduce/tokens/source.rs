@@ -24,7 +24,6 @@ pub struct Item {
     pub range: Range<usize>,
     /// The braces around it: 0 at the top.
     pub depth: usize,
-    pub is_field: bool,
 }
 
 impl Source {
@@ -74,7 +73,7 @@ impl Source {
         self.tokens.get(place).map_or("", String::as_str)
     }
 
-    pub fn before(&self, place: usize) -> &str {
+    fn before(&self, place: usize) -> &str {
         self.at(place.wrapping_sub(1))
     }
 
@@ -96,7 +95,7 @@ impl Source {
         opening + 1..self.partner(opening)
     }
 
-    pub fn opens_code(&self, place: usize) -> bool {
+    fn opens_code(&self, place: usize) -> bool {
         self.at(place) == "{" && [")", "else", "do", ";", "{", "}", ":"].contains(&self.before(place))
     }
 
@@ -110,7 +109,7 @@ impl Source {
     /// All of them, at any depth, each after the one that holds it.
     pub fn items(&self) -> Vec<Item> {
         let mut items = Vec::new();
-        let mut blocks = vec![Item { range: 0..self.tokens.len(), depth: 0, is_field: false }];
+        let mut blocks = vec![Item { range: 0..self.tokens.len(), depth: 0 }];
         while let Some(block) = blocks.pop() {
             let mut start = block.range.start;
             for place in self.outline(block.range.clone()) {
@@ -119,7 +118,6 @@ impl Source {
                     blocks.push(Item {
                         range: self.inside(place),
                         depth: block.depth + 1,
-                        is_field: self.opens_fields(place),
                     });
                 }
                 let goes_on = self.at(end) == "else" || (self.at(start) == "do" && self.at(end) == "while");

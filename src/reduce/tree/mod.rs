@@ -1,0 +1,119 @@
+//! Reduces a program by edits of its syntax tree. This file has the order in which they are tried.
+
+mod candidate;
+mod expressions;
+mod functions;
+mod layout;
+mod pack;
+mod statements;
+mod survey;
+mod trace;
+mod types;
+mod variables;
+
+use std::rc::Rc;
+
+use anyhow::Result;
+
+use super::search::{Form, Search};
+use super::{Known, Reduction};
+use crate::c::edits::{Edit, names};
+use crate::c::syntax::{self, Unit};
+use candidate::{Model, Tree};
+use survey::Survey;
+
+/// Below this many bytes, most of what is left is needed, and candidates are small enough to share a compile.
+const SMALL: usize = 1200;
+/// Expressions are cut by bisection to this depth.
+const DEEPEST_OPERAND: usize = 12;
+
+type TreeSearch<'r, 'a> = Search<'r, 'a, Tree>;
+
+fn by(find: impl Fn(&Survey) -> Vec<Edit>) -> impl Fn(&Tree) -> Vec<Edit> {
+    move |tree| Survey::of(tree, &find)
+}
+
+fn parse(reduction: &mut Reduction<'_>, text: &str) -> Result<Option<(Vec<Unit>, Model)>> {
+    let Some(texts) = reduction.interest.preprocessed(text, &[])? else { return Ok(None) };
+    let Ok(mut units) = texts.iter().map(syntax::parse).collect::<Result<Vec<_>, _>>() else { return Ok(None) };
+    for unit in &mut units {
+        unit.prune_headers();
+        // It is printed with the type.
+        unit.implicit_int = None;
+    }
+    names::make_locals_unique(&mut units);
+    Ok(Some((units, Model::new(reduction.interest.semantics()?, reduction.interest.runs()))))
+}
+
+/// What the checker and the interpreter make of a text. `None` if it is meant to run, and has no one right output.
+pub fn known(reduction: &mut Reduction<'_>, text: &str) -> Result<Option<Known>> {
+    let Some((units, model)) = parse(reduction, text)? else { return Ok(Some(Known::Nothing)) };
+    let runner = reduction.interest.runner();
+    let tree = Tree::first(units, model, runner);
+    runner.ensure_may_go_on()?;
+    Ok(tree.map(|tree| tree.known()))
+}
+
+/// Gives what is known of the result, or `None` if the program has no tree that fails as it does.
+pub fn reduce(reduction: &mut Reduction<'_>) -> Result<Option<Known>> {
+    let Some((units, model)) = parse(reduction, &reduction.best.clone())? else { return Ok(None) };
+    for drops_unused in [true, false] {
+        let runner = reduction.interest.runner();
+        let tree = Tree::first(units.clone(), Model { drops_unused, ..model.clone() }, runner);
+        runner.ensure_may_go_on()?;
+        if let Some(tree) = tree
+            && reduction.consider(tree.text(), tree.known())?
+        {
+            let mut search = Search { reduction, best: Rc::new(tree) };
+            search.reduce()?;
+            return Ok(Some(search.best.known()));
+        }
+    }
+    Ok(None)
+}
+
+impl TreeSearch<'_, '_> {
+    fn reduce(&mut self) -> Result<()> {
+        self.all_or_none(by(functions::join_units))?;
+        if self.best.model.runs {
+            self.all_or_none(by(statements::print_arguments))?;
+        } else {
+            self.all_or_none(by(functions::export_large))?;
+        }
+        self.repeat(0.1, Self::coarse_round)?;
+        self.bisect(by(types::write_out_typedefs))?;
+        self.repeat(0.0, Self::fine_round)?;
+        self.bisect(by(layout::short_names))?;
+        for text in layout::texts(&self.best) {
+            if self.reduction.consider(&text, self.best.known())? {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Bisects, unless the program is small already.
+    fn cut(&mut self, find: impl Fn(&Survey) -> Vec<Edit>) -> Result<()> {
+        if self.best.text().len() > SMALL { self.bisect(by(find)) } else { Ok(()) }
+    }
+
+    fn coarse_round(&mut self) -> Result<()> {
+        self.cut(functions::empty_bodies)?;
+        self.cut(statements::never_run)?;
+        self.cut(statements::jumps)?;
+        let mut depth = 0;
+        while Survey::of(&self.best, |survey| statements::deepest(survey) >= depth) {
+            self.cut(|survey| statements::at_depth(survey, depth))?;
+            depth += 1;
+        }
+        self.cut(variables::drop_initializers)?;
+        self.cut(variables::drop_items)?;
+        (0..DEEPEST_OPERAND).try_for_each(|depth| self.cut(|survey| expressions::constants_at_depth(survey, depth)))
+    }
+
+    fn fine_round(&mut self) -> Result<()> {
+        let passes: [fn(&Survey) -> Vec<Edit>; 6] =
+            [statements::all, functions::all, expressions::cuts, variables::all, types::all, expressions::literals];
+        self.one_at_a_time(by(|survey| passes.iter().flat_map(|find| find(survey)).collect()))
+    }
+}
