@@ -90,7 +90,11 @@ impl Failure {
 
     /// As far as the failure needs.
     pub fn goal(&self) -> Goal {
-        if self.seen().trial.link.is_some() { Goal::Run(self.run_limit()) } else { Goal::Compile }
+        match (self.kind(), &self.seen().trial.link) {
+            (Verdict::WrongCode, _) => Goal::Run(self.run_limit()),
+            (_, Some(_)) => Goal::Link,
+            (_, None) => Goal::Compile,
+        }
     }
 
     pub fn answer(&self, configuration: &Configuration, result: &TrialResult) -> Answer {

@@ -116,10 +116,23 @@ fn versions_section(versions: &[Version]) -> String {
 
 fn checks_section(runner: &mut Runner, failure: &Failure) -> Result<String> {
     let mut text = String::new();
+    for interpretation in failure.evidence.interpreted.values() {
+        text += &match interpretation.why_not_verified() {
+            None => {
+                "- firstbug's interpreter finds no undefined or unspecified behaviour, and gives the expected output.\n"
+                    .into()
+            }
+            Some(why) => format!(
+                "- The program was not verified by firstbug's interpreter ({}), so the expected output is that of other compilers.\n",
+                crate::display::markdown_text(&why)
+            ),
+        };
+    }
     for dispute in failure.evidence.disputes.values() {
         for check in &dispute.checks {
             if let Check::Sanitizer { build, seen, .. } = check
                 && seen.result.ended()
+                && seen.trial.last().stderr.is_empty()
             {
                 text += &format!("- Clean under `{}`.\n", portable(&build.argv));
             }

@@ -17,6 +17,7 @@ use super::task::{Done, Task, TestRecord};
 use super::triage_scheduler::TriageScheduler;
 use super::worker::{Report, Worker};
 use crate::config::Batches;
+use crate::oracle::AGAINST_THE_INTERPRETER;
 use crate::process::{Cancelled, interrupt, own_cpu};
 use crate::store::{Clock, Folder, Generated, Status, Store};
 
@@ -251,6 +252,14 @@ impl Dispatcher<'_> {
             }
             if config.first_bug && !store.is_known(&sighting.bug)? {
                 self.first_bug.get_or_insert((tested.queued.position, Instant::now()));
+            }
+        }
+        if let Some((_, doubt)) =
+            tested.examination.doubt().filter(|(_, doubt)| doubt.summary == AGAINST_THE_INTERPRETER)
+        {
+            let (position, kept) = (tested.queued.position, store.inconclusive());
+            if kept.has(position) {
+                self.display.say(&format!("warning: at position {position}, {doubt} -> {}", kept.folder().display()));
             }
         }
         self.tested += 1;

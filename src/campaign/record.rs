@@ -6,7 +6,7 @@ use super::shared::Campaign;
 use super::task::TestRecord;
 use crate::bugs::{Reproducer, log_of};
 use crate::execute::Subject;
-use crate::oracle::{Signature, Step};
+use crate::oracle::Signature;
 use crate::store::{Clock, EXAMPLES_OF_A_BUG, Store, Tested};
 
 /// One bug that a test showed.
@@ -28,7 +28,7 @@ pub fn record<'a>(
     let TestRecord { queued, examination, regenerating, coverage, .. } = record;
     let (toolchain, position) = (&*campaign.build.toolchain.with_drawn(&queued.origin.flags), queued.position);
     clock.generating += *regenerating;
-    clock.testing += examination.steps.iter().map(Step::cpu).sum();
+    clock.testing += examination.testing();
     clock.confirming += examination.confirming;
     let tested = Tested {
         queued,
@@ -36,6 +36,7 @@ pub fn record<'a>(
         verdict: examination.verdict(),
         reason: examination.reason(),
         steps: &examination.steps,
+        testing: examination.testing(),
         confirming: examination.confirming,
         known: examination.agreed_behaviour(toolchain),
     };

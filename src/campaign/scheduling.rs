@@ -70,6 +70,7 @@ impl Scheduling {
             generating: record.queued.generating,
             choice: &record.choice,
             steps: &record.examination.steps,
+            interpreting: record.examination.interpreting,
             confirming: record.examination.confirming,
             findings: findings.iter().map(|(_, finding)| (finding.signature.id(), &finding.failing[..])).collect(),
             events: record.coverage.iter().flat_map(|(covered, _)| covered.units.iter().map(String::as_str)).collect(),

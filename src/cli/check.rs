@@ -6,12 +6,13 @@ use serde_json::json;
 use super::flags::{CompilerFlags, KnownBugsFlag, SettingFlags};
 use super::{Found, print, print_json, tell};
 use crate::bugs::read_known_bugs;
+use crate::c::Outcome;
 use crate::case::TestCase;
 use crate::compilers::{ConfigurationId, Toolchain};
 use crate::display::printable;
 use crate::execute::{Look, Subject, TrialSettings, examine};
 use crate::generate::runtime;
-use crate::oracle::{Evidence, explaining_line};
+use crate::oracle::{Interpretation, Observation, explaining_line};
 use crate::process::{RunnerPool, scratch};
 
 /// How much of a line is shown, and how much of that comes before a difference in it.
@@ -56,7 +57,8 @@ pub fn run(arguments: Arguments) -> Result<Found> {
                    "failing": toolchain.labels(&finding.failing), "rate": shown as f64 / tries as f64})
         });
         print_json(&json!({"verdict": look.judgement.verdict(), "failing": toolchain.labels(&failing),
-                           "reason": look.judgement.reason().map(ToString::to_string), "bugs": bugs.collect::<Vec<_>>()}))?;
+                           "reason": look.judgement.reason().map(ToString::to_string), "bugs": bugs.collect::<Vec<_>>(),
+                           "verified": toolchain.groups.iter().any(|group| look.evidence.verified(group).is_some())}))?;
     } else {
         print(describe(&look, &toolchain, &failing))?;
     }
@@ -76,30 +78,64 @@ fn describe(Look { evidence, judgement, .. }: &Look, toolchain: &Toolchain, fail
     if let Some(doubt) = judgement.doubt.as_ref().filter(|_| !judgement.findings.is_empty()) {
         text += &format!("  also inconclusive: {doubt}\n");
     }
-    let difference = first_difference(evidence);
-    text += &difference.map_or("\n".into(), |(line, _)| format!("\nThe outputs first differ in line {}:\n", line + 1));
-    for (id, seen) in &evidence.first {
-        let last = seen.trial.last();
-        let said = match (&seen.trial.run, difference) {
-            (Some(run), Some((line, column))) => {
-                run.stdout.lines().nth(line).map(|line| line.chars().skip(column.saturating_sub(CONTEXT)).collect())
+    let unverified = evidence.interpreted.values().filter(|answer| !matches!(answer.outcome, Outcome::Undefined(_)));
+    if let Some(why) = unverified.filter_map(Interpretation::why_not_verified).next() {
+        text += &format!("  not verified by the interpreter: {why}\n");
+    }
+    let mut rows: Vec<Row> = evidence.interpreted.values().filter_map(Row::of_interpreter).collect();
+    rows.extend(evidence.first.iter().map(|(id, seen)| Row::of(&toolchain[*id].label, seen, failing.contains(id))));
+    text + &table(&rows)
+}
+
+/// What the interpreter or one configuration made of the program.
+struct Row {
+    fails: bool,
+    label: String,
+    status: String,
+    /// If it ran.
+    output: Option<String>,
+    remark: String,
+}
+
+impl Row {
+    fn of_interpreter(interpretation: &Interpretation) -> Option<Self> {
+        let Outcome::Defined { stdout, exit } = &interpretation.outcome else { return None };
+        let remark = if exit.status() == 0 { String::new() } else { format!("(exit status {})", exit.status()) };
+        let output = Some(String::from_utf8_lossy(stdout).into_owned());
+        Some(Self { fails: false, label: "interpreter".into(), status: "defined".into(), output, remark })
+    }
+
+    fn of(label: &str, seen: &Observation, fails: bool) -> Self {
+        let (last, output) = (seen.trial.last(), seen.trial.run.as_ref().map(|run| run.stdout.clone()));
+        let ending = || if last.succeeded() { String::new() } else { format!("({})", last.ending) };
+        let remark = explaining_line(last).filter(|_| output.is_none()).unwrap_or_else(ending);
+        Self { fails, label: label.into(), status: seen.result.status().to_string(), output, remark }
+    }
+}
+
+fn table(rows: &[Row]) -> String {
+    let difference = first_difference(rows);
+    let mut text =
+        difference.map_or("\n".into(), |(line, _)| format!("\nThe outputs first differ in line {}:\n", line + 1));
+    for Row { fails, label, status, output, remark } in rows {
+        let mut lines = output.as_deref().unwrap_or_default().lines();
+        let said: String = match difference {
+            Some((line, column)) => {
+                lines.nth(line).unwrap_or_default().chars().skip(column.saturating_sub(CONTEXT)).collect()
             }
-            (Some(run), None) => run.stdout.lines().last().map(String::from),
-            (None, _) => explaining_line(last),
+            None => lines.last().unwrap_or_default().into(),
         };
-        let shows_ending = !last.succeeded() && (seen.trial.run.is_some() || said.is_none());
-        let ending = if shows_ending { format!("({})", last.ending) } else { String::new() };
-        let detail = format!("{:.WIDTH$} {ending}", printable(&said.unwrap_or_default()));
-        let (mark, status) = (if failing.contains(id) { "FAILS" } else { "" }, seen.result.status().to_string());
-        text += format!("  {mark:5} {:12}  {status:12} {}", toolchain[*id].label, detail.trim()).trim_end();
+        let (mark, detail) =
+            (if *fails { "FAILS" } else { "" }, format!("{:.WIDTH$} {remark:.WIDTH$}", printable(&said)));
+        text += format!("  {mark:5} {label:12}  {status:12} {}", detail.trim()).trim_end();
         text += "\n";
     }
     text
 }
 
-/// The line and the column, from 0, at which some binary's output first departs from the first binary's.
-fn first_difference(evidence: &Evidence) -> Option<(usize, usize)> {
-    let mut outputs = evidence.first.values().filter_map(|seen| Some(&seen.trial.run.as_ref()?.stdout));
+/// The line and the column, from 0, at which some output first departs from the first row's.
+fn first_difference(rows: &[Row]) -> Option<(usize, usize)> {
+    let mut outputs = rows.iter().filter_map(|row| row.output.as_ref());
     let first = outputs.next()?;
     let shared = |other: &String| first.chars().zip(other.chars()).take_while(|(one, other)| one == other).count();
     let same = first.chars().take(outputs.filter(|other| *other != first).map(shared).min()?);

@@ -11,10 +11,11 @@ mod setup;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
+use crate::c::Target;
 use crate::config::Sizes;
 
 pub use command::{BINARY, MATHS_LIBRARY, OBJECT, SOURCE, UNIT, portable, resolve, shell_words};
@@ -61,6 +62,9 @@ pub struct Toolchain {
     /// Probed when first needed, as most campaigns never need them.
     #[serde(skip)]
     pub sanitizers: Arc<OnceLock<Sanitizers>>,
+    /// For each command that has preprocessed for the interpreter: its target, or why that cannot be modelled.
+    #[serde(skip)]
+    pub targets: Arc<Mutex<BTreeMap<Vec<String>, Result<Target, String>>>>,
 }
 
 impl std::ops::Index<ConfigurationId> for Toolchain {
@@ -98,11 +102,19 @@ impl Toolchain {
         if group.native { reference.source_flags() } else { reference.source_flags_for_another_target() }
     }
 
+    /// The compilers that see the source as the group's binaries must, and so can preprocess it for the interpreter.
+    pub fn preprocessors(&self, group: &Group) -> Vec<Configuration> {
+        if group.native { self.hosts_for(group) } else { vec![self[group.reference()].clone()] }
+    }
+
     /// Who is asked for a second opinion: each host compiler, unoptimised and optimised.
     pub fn witnesses(&self, group: &Group) -> Vec<Configuration> {
-        let at_both_levels =
-            |host: &Configuration| ["-O0", "-O2"].map(|level| host.with(&[level]).with(&self.host_flags(group)));
-        self.hosts.iter().flat_map(at_both_levels).collect()
+        self.hosts_at(group, &["-O0", "-O2"])
+    }
+
+    pub fn hosts_at(&self, group: &Group, levels: &[&str]) -> Vec<Configuration> {
+        let flags = self.host_flags(group);
+        self.hosts.iter().flat_map(|host| levels.iter().map(|level| host.with(&[level]).with(&flags))).collect()
     }
 
     /// Everything but the compiler that the group's outputs depend on.

@@ -71,6 +71,7 @@ impl Toolchain {
             hosts: hosts.into_iter().map(|host| Configuration { under_test: false, ..host }).collect(),
             include: prober.prelude.include,
             sanitizers: Arc::default(),
+            targets: Arc::default(),
         };
         toolchain.hosts.first().with_context(|| {
             format!("found no working host compiler to serve as the reference: {INSTALL}, or set `references`")

@@ -10,19 +10,25 @@ use crate::oracle::Check;
 use crate::process::{Outcome, Runner};
 
 impl Subject<'_> {
-    /// The cheapest come first, and the search ends at the first that `objects`.
-    pub(super) fn checks(
+    pub(super) fn warning_checks(&self, runner: &mut Runner, group: &Group) -> Result<Vec<Check>> {
+        let hosts = self.toolchain.hosts_for(group);
+        hosts
+            .iter()
+            .filter_map(|host| self.warnings(runner, host, false).transpose())
+            .map(|outcome| outcome.map(Check::Warnings))
+            .collect()
+    }
+
+    /// Runs it under each sanitizer, with these flags too, until one `objects`.
+    pub(super) fn sanitize(
         &self,
         runner: &mut Runner,
         group: &Group,
-        with_warnings: bool,
+        more_flags: &[&str],
         limit: Duration,
         objects: impl Fn(&Check) -> bool,
     ) -> Result<Vec<Check>> {
         let (toolchain, mut checks) = (self.toolchain, Vec::new());
-        for host in toolchain.hosts_for(group).iter().filter(|_| with_warnings) {
-            checks.extend(self.warnings(runner, host, false)?.map(Check::Warnings));
-        }
         let flags = toolchain.host_flags(group);
         let mut sanitizers: Vec<Configuration> =
             self.sanitizers(runner)?.iter().map(|each| each.with(&flags)).collect();
@@ -31,7 +37,7 @@ impl Subject<'_> {
             let traps = ["-fsanitize=undefined", "-fsanitize-undefined-trap-on-error"];
             sanitizers.push(toolchain[group.reference()].with(&traps));
         }
-        for sanitizer in sanitizers {
+        for sanitizer in sanitizers.iter().map(|sanitizer| sanitizer.with(more_flags)) {
             if checks.iter().any(&objects) {
                 break;
             }

@@ -42,7 +42,7 @@ pub fn confirm_build_failures(
             }
         }
         if !is_old && !evidence.repeats.contains_key(&id) {
-            let goal = if seen.trial.link.is_some() { Goal::Run(subject.settings.run) } else { Goal::Compile };
+            let goal = if seen.trial.link.is_some() { Goal::Link } else { Goal::Compile };
             to_repeat.push((id, signature.kind, goal));
         }
     }

@@ -1,14 +1,14 @@
-//! Gathers second opinions when binaries disagree: other families, reruns and sanitizers.
+//! Gathers second opinions when binaries disagree: the interpreter, other families, reruns and sanitizers.
 
 use std::time::Duration;
 
 use anyhow::Result;
 
 use super::repeat::repeat;
-use super::{Goal, Subject};
+use super::{Goal, Subject, verify};
 use crate::case::Behaviour;
 use crate::compilers::{Configuration, Group};
-use crate::oracle::{self, Dispute, Evidence, TrialResult};
+use crate::oracle::{self, Check, Dispute, Evidence, TrialResult};
 use crate::process::{Runner, RunnerPool};
 
 /// Enough to catch an output that depends on one random bit.
@@ -18,7 +18,8 @@ const RERUN_TIME: Duration = Duration::from_secs(1);
 #[derive(Clone, Copy, PartialEq)]
 pub enum Depth {
     Full,
-    /// For a reducer's candidates: nothing is tried twice, and the caller has looked at the warnings.
+    /// For a reducer's candidates: nothing is tried twice, the interpreter needs no sanitizer beside it, and the
+    /// caller has looked at the warnings.
     Quick,
 }
 
@@ -31,29 +32,51 @@ pub fn settle(
     evidence: &mut Evidence,
 ) -> Result<()> {
     let (toolchain, limit) = (subject.toolchain, subject.patient_limit(evidence.slowest_run()));
-    if depth == Depth::Full && evidence.disagrees(group) {
+    let is_full = depth == Depth::Full;
+    if is_full && evidence.disagrees(group) {
         rule_out_limits(runners.first(), subject, group, limit, evidence)?;
+    }
+    if evidence.disagrees(group) {
+        verify::interpret_fully(runners.first(), subject, group, evidence)?;
     }
     if !evidence.disagrees(group) {
         return Ok(());
     }
-    let witnesses = toolchain.witnesses(group);
-    let results = runners.map(&witnesses, |runner, witness| {
-        let same = group.members.iter().find(|member| toolchain[**member].argv == witness.argv);
-        match same.and_then(|member| evidence.result(*member)) {
-            Some(result) => Ok(result.clone()),
-            None => Ok(subject.observe(runner, witness, Goal::Run(limit))?.result),
-        }
-    })?;
-    let mut dispute = Dispute { witnesses: witnesses.into_iter().zip(results).collect(), ..Dispute::default() };
+    let objection = verify::cross_check(runners.first(), subject, group, evidence)?;
+    let (verified, flags) = (evidence.verified(group), evidence.interpreted[&group.reference()].leniency().flags());
+    if verified.is_none() && flags.is_empty() && !evidence.first.contains_key(&group.reference()) {
+        let seen = subject.observe(runners.first(), &toolchain[group.reference()], Goal::Run(limit))?;
+        evidence.first.insert(group.reference(), seen);
+    }
+    let mut dispute = Dispute { objection, ..Dispute::default() };
+    let mut ask = |witnesses: Vec<Configuration>| {
+        runners.map(&witnesses, |runner, witness| {
+            let witness = witness.with(&flags);
+            let same = group.members.iter().find(|member| toolchain[**member].argv == witness.argv);
+            let result = match same.and_then(|member| evidence.result(*member)) {
+                Some(result) => result.clone(),
+                None => subject.observe(runner, &witness, Goal::Run(limit))?.result,
+            };
+            Ok((witness, result))
+        })
+    };
+    dispute.witnesses = ask(toolchain.witnesses(group))?;
+    if verified.is_some() && evidence.right_behaviour(toolchain, group, &dispute).is_err() {
+        dispute.witnesses.extend(ask(toolchain.hosts_at(group, &["-O1", "-O3", "-Os"]))?);
+    }
     let runner = runners.first();
-    if depth == Depth::Full {
+    if is_full && verified.is_none() {
         dispute.reference_reruns = reruns(runner, subject, &toolchain[evidence.behaviours(group)[0].0], limit)?;
     }
     if let Ok(right) = evidence.right_behaviour(toolchain, group, &dispute) {
-        let objects = |check: &oracle::Check| check.doubt(right, &dispute.witnesses).is_some();
-        dispute.checks = subject.checks(runner, group, depth == Depth::Full, limit, objects)?;
-        let is_clean = oracle::doubt_from_checks(&dispute.checks, right, &dispute.witnesses).is_none();
+        let objects = |check: &Check| dispute.doubt_from(check, right, verified.is_some()).is_some();
+        let mut checks =
+            if is_full && verified.is_none() { subject.warning_checks(runner, group)? } else { Vec::new() };
+        if (is_full || verified.is_none()) && !checks.iter().any(objects) {
+            checks.extend(subject.sanitize(runner, group, &flags, limit, objects)?);
+        }
+        dispute.checks = checks;
+        let is_clean = dispute.doubt(right, verified.is_some()).is_none();
         for (id, _) in evidence.behaviours(group).into_iter().filter(|(_, did)| is_clean && *did != right) {
             let mut attempt = |build: &Configuration| Ok(subject.observe(runner, build, Goal::Run(limit))?.result);
             if uses_floats(&subject.case.source) {
@@ -61,7 +84,7 @@ pub fn settle(
                 dispute.with_exact_floats.insert(id, attempt(&exact)?);
             }
             let is_wrong = |result: &TrialResult| result.behaviour().is_some_and(|behaviour| behaviour != right);
-            if depth == Depth::Full && !evidence.repeats.get(&id).is_some_and(|repeats| repeats.iter().any(is_wrong)) {
+            if is_full && !evidence.repeats.get(&id).is_some_and(|repeats| repeats.iter().any(is_wrong)) {
                 evidence.repeats.insert(id, repeat(|| attempt(&toolchain[id]), is_wrong)?);
             }
         }

@@ -26,7 +26,9 @@ pub struct Examination {
     pub looks: Vec<Look>,
     /// For each configuration, from the first look that tried it.
     pub steps: Vec<Step>,
-    /// CPU time beyond that of the steps: repeats, second opinions and sanitizers.
+    /// The CPU time of the interpreter, where it took the place of the reference or tried to.
+    pub interpreting: Duration,
+    /// CPU time beyond these: repeats, second opinions and sanitizers.
     pub confirming: Duration,
 }
 
@@ -35,7 +37,14 @@ impl Examination {
     pub(super) fn new(looks: Vec<Look>, spent: Duration) -> Self {
         let steps = looks.iter().rev().flat_map(|look| look.evidence.steps()).map(|step| (step.0, step));
         let steps: Vec<Step> = steps.collect::<BTreeMap<_, _>>().into_values().collect();
-        Self { confirming: spent.saturating_sub(steps.iter().map(Step::cpu).sum()), steps, looks }
+        let interpreting = looks.iter().map(|look| look.evidence.interpreting).max().unwrap_or_default();
+        let examination = Self { looks, steps, interpreting, confirming: Duration::ZERO };
+        Self { confirming: spent.saturating_sub(examination.testing()), ..examination }
+    }
+
+    /// The program's own CPU time.
+    pub fn testing(&self) -> Duration {
+        self.interpreting + self.steps.iter().map(Step::cpu).sum()
     }
 
     /// For a program that could not be had.
@@ -90,7 +99,7 @@ pub(super) struct Stopwatch {
 
 impl Stopwatch {
     pub fn after(first: &Evidence, runners: &RunnerPool) -> Self {
-        Self { first_steps: first.steps().map(|step| step.cpu()).sum(), since: runners.spent() }
+        Self { first_steps: first.interpreting + first.steps().map(|step| step.cpu()).sum(), since: runners.spent() }
     }
 
     pub fn spent(&self, runners: &RunnerPool) -> Duration {

@@ -66,8 +66,9 @@ impl FastPath {
 
 /// Each reference gave a binary, and all binaries did the same, without a crash.
 fn binaries_agree(seen: &Evidence, toolchain: &Toolchain) -> bool {
-    let is_plain =
-        |result: &TrialResult| matches!(result, TrialResult::Ran(Behaviour::Ended { .. } | Behaviour::Endless));
+    let is_plain = |result: &TrialResult| {
+        matches!(result, TrialResult::Compiled | TrialResult::Ran(Behaviour::Ended { .. } | Behaviour::Endless))
+    };
     let has_failed_late = |id| seen.first.get(id).is_some_and(|one| one.trial.link.is_some() && !is_plain(&one.result));
     toolchain.groups.iter().all(|group| {
         seen.result(group.reference()).is_none_or(is_plain)

@@ -8,15 +8,18 @@ mod dispute;
 mod examine;
 mod fast_path;
 mod first_pass;
+mod interpret;
 mod machine;
 mod quick_link;
 mod repeat;
 mod subject;
 mod validity;
+mod verify;
 
 pub use choice::ConfigurationChoice;
 pub use dispute::{Depth, settle};
 pub use examine::{Examination, Look, examine};
 pub use fast_path::FastPath;
+pub use interpret::Parsed;
 pub use repeat::IsConfirmed;
 pub use subject::{Goal, Subject, TrialSettings};

@@ -18,6 +18,8 @@ const SLOWDOWN: u32 = 10;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Goal {
     Compile,
+    /// Also link, if the configuration can.
+    Link,
     /// Also link and run, for at most this CPU time, if the configuration can.
     Run(Duration),
 }
@@ -166,7 +168,7 @@ impl<'a> Subject<'a> {
         let compile = self.build_steps(runner, configuration, commands)?;
         let produced = runner.scratch().join(configuration.product().1).exists();
         let mut trial = Trial { compile, produced, link: None, run: None };
-        if let (Goal::Run(limit), Some(runs)) = (goal, &configuration.runs)
+        if let Some(runs) = configuration.runs.as_ref().filter(|_| goal != Goal::Compile)
             && trial.compile.succeeded()
             && produced
         {
@@ -177,7 +179,7 @@ impl<'a> Subject<'a> {
                 let own = self.build_step(runner, configuration, configuration.link_command(None, units))?;
                 link = Outcome { cpu: link.cpu + own.cpu, ..own };
             }
-            if link.succeeded() {
+            if let (Goal::Run(limit), true) = (goal, link.succeeded()) {
                 trial.run = Some(self.run(runner, configuration, limit)?);
             }
             trial.link = Some(link);

@@ -22,10 +22,15 @@ pub fn validity(
     let reference = toolchain.reference_for(id);
     let tried = toolchain.group_of(id).and_then(|group| evidence.first.get(&group.reference()));
     // One more program of an old bug is not worth a whole compile.
-    if tried.is_none() && is_old && subject.ask(runner, &reference, &["-fsyntax-only"])?.succeeded() {
+    let is_verified = toolchain.group_of(id).is_some_and(|group| evidence.verified(group).is_some());
+    if is_old
+        && tried.is_none()
+        && seen.trial.link.is_none()
+        && (is_verified || subject.ask(runner, &reference, &["-fsyntax-only"])?.succeeded())
+    {
         return Ok(Validity::Valid);
     }
-    let goal = if seen.trial.link.is_some() { Goal::Run(subject.settings.run) } else { Goal::Compile };
+    let goal = if seen.trial.link.is_some() { Goal::Link } else { Goal::Compile };
     let by_reference = tried.cloned().map_or_else(|| subject.observe(runner, &reference, goal), Ok)?;
     if seen.result == TrialResult::OutOfMemory {
         // The reference may be the one that is at fault.

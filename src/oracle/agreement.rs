@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Check, Reason, TrialResult};
+use super::{Check, Dispute, Reason, TrialResult};
 use crate::case::Behaviour;
 use crate::compilers::Configuration;
 use crate::compilers::family::{generalise, warning_made_error};
@@ -49,49 +49,49 @@ pub fn right_behaviour(
     }
 }
 
-/// Why the program cannot be called free of undefined behaviour, if it cannot.
-pub fn doubt_from_checks(
-    checks: &[Check],
-    right: Behaviour,
-    witnesses: &[(Configuration, TrialResult)],
-) -> Option<Reason> {
-    if let Some(doubt) = checks.iter().find_map(|check| check.doubt(right, witnesses)) {
-        return Some(doubt);
+impl Dispute {
+    /// Why the program cannot be called free of undefined behaviour, if it cannot.
+    pub fn doubt(&self, right: Behaviour, is_verified: bool) -> Option<Reason> {
+        if let Some(doubt) = self.checks.iter().find_map(|check| self.doubt_from(check, right, is_verified)) {
+            return Some(doubt);
+        }
+        let is_clean_run = |check: &Check| {
+            matches!(check, Check::Sanitizer { build, seen, .. }
+                if build.label.contains("address,undefined") && seen.result.ended())
+        };
+        let cure =
+            "no sanitizer could check it for undefined behaviour: install libasan and libubsan, or libclang-rt-dev";
+        (!is_verified && !self.checks.iter().any(is_clean_run)).then(|| cure.into())
     }
-    let is_clean_run = |check: &Check| {
-        matches!(check, Check::Sanitizer { build, seen, .. }
-            if build.label.contains("address,undefined") && seen.result.ended())
-    };
-    let cure = "no sanitizer could check it for undefined behaviour: install libasan and libubsan, or libclang-rt-dev";
-    (!checks.iter().any(is_clean_run)).then(|| cure.into())
-}
 
-impl Check {
-    pub fn doubt(&self, right: Behaviour, witnesses: &[(Configuration, TrialResult)]) -> Option<Reason> {
+    /// Against the interpreter only a report counts, and only from a compiler that is right when it does not optimise.
+    pub fn doubt_from(&self, check: &Check, right: Behaviour, is_verified: bool) -> Option<Reason> {
+        let kind = if is_verified { "undefined behaviour that the interpreter missed" } else { "undefined behaviour" };
         let undefined = |what: &str, line: &str| Reason {
-            summary: format!("undefined behaviour: {}", generalise(what)),
+            summary: format!("{kind}: {}", generalise(what)),
             quote: Some(format!("{:.300}", crate::display::printable(line))),
         };
-        let (sanitizer, same_abi, seen) = match self {
-            Self::Warnings(outcome) => {
+        let (sanitizer, same_abi, seen) = match check {
+            Check::Warnings(outcome) => {
                 return outcome.stderr.lines().find_map(|line| Some(undefined(warning_made_error(line)?, line)));
             }
-            Self::Sanitizer { build, same_abi, seen } => (build, *same_abi, seen),
+            Check::Sanitizer { build, same_abi, seen } => (build, *same_abi, seen),
         };
+        // If this family is wrong even unoptimised, its sanitizer build is wrong in the same way.
+        let is_unoptimised = |witness: &Configuration| witness.family == sanitizer.family && witness.level() == "-O0";
+        let unoptimised = self.witnesses.iter().find(|(witness, _)| is_unoptimised(witness)).map(|(_, result)| result);
         let report = |line: &str| {
             let what = capture(pattern!("runtime error: ([^:]*)"), line)
                 .or_else(|| capture(pattern!("(?:ERROR|WARNING): [A-Za-z]+Sanitizer: ([A-Za-z-]+)"), line));
             Some(undefined(what?, line))
         };
-        if let Some(report) = seen.trial.run.as_ref()?.stderr.lines().find_map(report) {
-            return Some(report);
+        let report = seen.trial.run.as_ref()?.stderr.lines().find_map(report);
+        if is_verified {
+            return report.filter(|_| same_abi && unoptimised == Some(&TrialResult::Ran(right)));
         }
-        // If this family is wrong even unoptimised, its sanitizer build is wrong in the same way.
-        let is_known_wrong = witnesses.iter().any(|(witness, result)| {
-            witness.family == sanitizer.family && witness.level() == "-O0" && *result == seen.result
-        });
         let differs = same_abi && seen.result.behaviour().is_some_and(|behaviour| behaviour != right);
-        (differs && !is_known_wrong).then(|| "undefined behaviour: it does something else under a sanitizer".into())
+        let other = || "undefined behaviour: it does something else under a sanitizer".into();
+        report.or_else(|| (differs && unoptimised != Some(&seen.result)).then(other))
     }
 }
 

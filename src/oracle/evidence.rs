@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::verdict::ENDLESS_COMPILE;
-use super::{Reason, Signature, Step, StepStatus, Verdict, explaining_line};
+use super::{Interpretation, Reason, Signature, Step, StepStatus, Verdict, explaining_line};
 use crate::case::Behaviour;
 use crate::compilers::family::Diagnostic;
 use crate::compilers::{Configuration, ConfigurationId, Group};
@@ -138,6 +138,10 @@ pub struct Evidence {
     pub validity: BTreeMap<ConfigurationId, Validity>,
     /// What the test case says that it does, by the reference of each group that this holds for.
     pub expected: BTreeMap<ConfigurationId, Behaviour>,
+    /// By the reference of each group that the interpreter was asked about.
+    pub interpreted: BTreeMap<ConfigurationId, Interpretation>,
+    /// The CPU time of the interpreter's first turn, with its preprocessing.
+    pub interpreting: Duration,
     /// By the reference of each group whose binaries disagree.
     pub disputes: BTreeMap<ConfigurationId, Dispute>,
 }
@@ -152,11 +156,17 @@ impl Evidence {
         group.members.iter().filter_map(|member| Some((*member, self.result(*member)?.behaviour()?))).collect()
     }
 
+    /// What the interpreter says that the group's binaries must do.
+    pub fn verified(&self, group: &Group) -> Option<Behaviour> {
+        self.interpreted.get(&group.reference())?.behaviour()
+    }
+
     /// Whether the group's binaries differ from each other, or from what is expected.
     pub fn disagrees(&self, group: &Group) -> bool {
         let behaviours = self.behaviours(group);
-        let standard = self.expected.get(&group.reference()).or(behaviours.first().map(|(_, did)| did));
-        behaviours.iter().any(|(_, did)| Some(did) != standard)
+        let standards = [self.verified(group), self.expected.get(&group.reference()).copied()];
+        let mut standards = standards.into_iter().flatten().chain(behaviours.first().map(|(_, did)| *did));
+        standards.any(|standard| behaviours.iter().any(|(_, did)| *did != standard))
     }
 
     /// The longest run of a binary that ended.
@@ -178,6 +188,8 @@ impl Evidence {
 pub struct Dispute {
     /// Each host compiler, unoptimised and optimised.
     pub witnesses: Vec<(Configuration, TrialResult)>,
+    /// Why the program may rightly do something else under one of the configurations.
+    pub objection: Option<Reason>,
     pub reference_reruns: Vec<TrialResult>,
     pub checks: Vec<Check>,
     /// What the odd ones out do when they may take no liberties with floating point.

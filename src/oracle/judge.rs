@@ -1,7 +1,7 @@
 //! From all the evidence on a program to its verdict and its findings.
 
 use super::agreement::right_behaviour;
-use super::{Dispute, Evidence, Reason, Signature, TrialResult, Validity, Verdict, doubt_from_checks};
+use super::{AGAINST_THE_INTERPRETER, Dispute, Evidence, Reason, Signature, TrialResult, Validity, Verdict};
 use crate::case::{Behaviour, TestCase};
 use crate::compilers::{Configuration, ConfigurationId, Group, Toolchain};
 
@@ -15,6 +15,8 @@ pub struct Finding {
     pub rate: (usize, usize),
     /// For wrong code: a configuration that gets it right, and what that does.
     pub right: Option<(Configuration, Behaviour)>,
+    /// For wrong code: whether it is the interpreter that says what is right, and not a vote.
+    pub is_verified: bool,
     /// The names of the subtests that show it.
     pub subtests: Vec<String>,
 }
@@ -62,12 +64,26 @@ impl Evidence {
         group: &Group,
         dispute: &Dispute,
     ) -> Result<Behaviour, Reason> {
-        let behaviours = self.behaviours(group);
-        let members: Vec<_> = behaviours.iter().map(|(member, did)| (&toolchain[*member], *did)).collect();
-        if dispute.reference_reruns.iter().filter_map(TrialResult::behaviour).any(|rerun| rerun != behaviours[0].1) {
-            return Err("the reference's own output varies between runs".into());
+        if let Some(objection) = &dispute.objection {
+            return Err(objection.clone());
         }
-        let right = right_behaviour(&members, &dispute.witnesses, group.native)?;
+        let behaviours = self.behaviours(group);
+        let right = if let Some(verified) = self.verified(group) {
+            // The interpreter can be wrong too.
+            let witnesses = dispute.witnesses.iter().filter_map(|(_, result)| result.behaviour());
+            let mut everyone = behaviours.iter().map(|(_, did)| *did).chain(witnesses);
+            everyone.find(|did| *did == verified).ok_or(AGAINST_THE_INTERPRETER)?
+        } else if dispute
+            .reference_reruns
+            .iter()
+            .filter_map(TrialResult::behaviour)
+            .any(|rerun| rerun != behaviours[0].1)
+        {
+            return Err("the reference's own output varies between runs".into());
+        } else {
+            let members: Vec<_> = behaviours.iter().map(|(member, did)| (&toolchain[*member], *did)).collect();
+            right_behaviour(&members, &dispute.witnesses, group.native)?
+        };
         if self.expected.get(&group.reference()).is_some_and(|expected| *expected != right) {
             return Err("the compilers agree on another output than the one that is expected".into());
         }
@@ -97,12 +113,20 @@ pub fn judge(evidence: &Evidence, toolchain: &Toolchain, case: &TestCase) -> Jud
         judgement.take(build_failure(evidence, toolchain, id));
     }
     for group in &toolchain.groups {
+        let tested = group.members.iter().filter(|id| toolchain[**id].under_test && evidence.first.contains_key(id));
+        let mut undefined =
+            tested.filter_map(|id| evidence.interpreted.get(&group.reference())?.undefined_for(&toolchain[*id]));
+        if let Some(undefined) = undefined.next() {
+            judgement.take(Err(Reason::undefined(undefined, &case.source)));
+        }
         if let Some(dispute) = evidence.disputes.get(&group.reference()) {
             match wrong_code(evidence, toolchain, case, group, dispute) {
                 Ok(found) => found.into_iter().for_each(|found| judgement.take(found.map(Some))),
                 Err(doubt) => judgement.take(Err(doubt)),
             }
-        } else if let Some((id, Behaviour::Crashed { .. })) = evidence.behaviours(group).first() {
+        } else if let Some((id, Behaviour::Crashed { .. })) = evidence.behaviours(group).first()
+            && evidence.verified(group).is_none()
+        {
             let last = evidence.first[id].trial.last();
             let quote = super::explaining_line(last).unwrap_or_else(|| last.ending.to_string());
             judgement.take(Err(Reason { summary: "the program itself crashes".into(), quote: Some(quote) }));
@@ -132,7 +156,7 @@ fn build_failure(evidence: &Evidence, toolchain: &Toolchain, id: ConfigurationId
     let same_kind =
         |again: &TrialResult| again.signature(configuration).is_some_and(|again| again.kind == signature.kind);
     let rate = evidence.rate(id, &signature, same_kind)?;
-    Ok(Some(Finding { signature, failing: vec![id], rate, right: None, subtests: Vec::new() }))
+    Ok(Some(Finding { signature, failing: vec![id], rate, right: None, is_verified: false, subtests: Vec::new() }))
 }
 
 /// For each family that gets it wrong, a finding or a doubt.
@@ -144,7 +168,8 @@ fn wrong_code(
     dispute: &Dispute,
 ) -> Result<Vec<Result<Finding, Reason>>, Reason> {
     let right = evidence.right_behaviour(toolchain, group, dispute)?;
-    if let Some(doubt) = doubt_from_checks(&dispute.checks, right, &dispute.witnesses) {
+    let is_verified = evidence.verified(group).is_some();
+    if let Some(doubt) = dispute.doubt(right, is_verified) {
         return Err(doubt);
     }
     let is_wrong = |result: &TrialResult| result.behaviour().is_some_and(|behaviour| behaviour != right);
@@ -171,7 +196,7 @@ fn wrong_code(
                 (Ok(rate), None) => {
                     let right = gets_it_right.map(|who| (who.clone(), right));
                     let subtests = case.failed_subtests(&evidence.first[&id].trial.last().stdout);
-                    found = Some(Finding { signature, failing: vec![id], rate, right, subtests });
+                    found = Some(Finding { signature, failing: vec![id], rate, right, is_verified, subtests });
                 }
             }
         }

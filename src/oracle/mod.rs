@@ -3,14 +3,15 @@
 
 mod agreement;
 mod evidence;
+mod interpretation;
 mod judge;
 mod known;
 mod step;
 mod trial;
 mod verdict;
 
-pub use agreement::doubt_from_checks;
 pub use evidence::{Check, Dispute, Evidence, Observation, Trial, TrialResult, Validity};
+pub use interpretation::{AGAINST_THE_INTERPRETER, Interpretation, Leniency};
 pub use judge::{Finding, Judgement, judge};
 pub use known::KnownBugs;
 pub use step::{Step, StepStatus};

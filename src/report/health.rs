@@ -2,7 +2,7 @@
 
 use crate::compilers::Toolchain;
 use crate::display::counted;
-use crate::oracle::Verdict;
+use crate::oracle::{AGAINST_THE_INTERPRETER, Verdict};
 use crate::store::{Status, Totals};
 
 /// Below this many programs, a share says little.
@@ -19,6 +19,10 @@ pub fn troubles(status: &Status, toolchain: &Toolchain, totals: &Totals) -> Vec<
         return vec!["No program has a verdict yet.".into()];
     }
     let mut troubles = Vec::from_iter(status.untested.as_ref().map(|why| format!("It has tested nothing: {why}")));
+    if let Some(count) = status.reasons.values().find_map(|reasons| reasons.get(AGAINST_THE_INTERPRETER)) {
+        let programs = counted(*count as usize, "program");
+        troubles.push(format!("For {programs} in the folder inconclusive, {AGAINST_THE_INTERPRETER}."));
+    }
     for (verdict, most) in [(Verdict::Skipped, MOST_SKIPPED), (Verdict::Inconclusive, MOST_INCONCLUSIVE)] {
         let count = status.verdicts[verdict.name()];
         let share = count as f64 / status.programs as f64;

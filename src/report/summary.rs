@@ -145,6 +145,11 @@ fn configurations(toolchain: &Toolchain, totals: &Totals) -> Table {
         let cells = [Cell::Text(label)].into_iter().chain(counts);
         table.rows.push(cells.chain([seconds.into(), share(seconds, totals.testing.as_secs_f64())]).collect());
     }
+    let seconds = totals.testing.saturating_sub(totals.configurations.iter().map(|own| own.cpu).sum()).as_secs_f64();
+    if seconds > 0.0 {
+        let share = share(seconds, totals.testing.as_secs_f64());
+        table.rows.push(vec!["the interpreter".into(), None.into(), None.into(), seconds.into(), share]);
+    }
     table
 }
 

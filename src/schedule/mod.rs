@@ -63,6 +63,7 @@ pub struct Feedback<'a> {
     pub generating: Duration,
     pub choice: &'a ConfigurationChoice,
     pub steps: &'a [Step],
+    pub interpreting: Duration,
     pub confirming: Duration,
     /// Each bug's id, with the configurations that showed it.
     pub findings: Vec<(String, &'a [ConfigurationId])>,

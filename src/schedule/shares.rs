@@ -6,16 +6,17 @@ use serde::{Deserialize, Serialize};
 
 use super::Feedback;
 use super::novelty::Novelty;
-use crate::compilers::{ConfigurationId, Group, Toolchain};
+use crate::compilers::{ConfigurationId, Toolchain};
 use crate::execute::ConfigurationChoice;
 use crate::oracle::Step;
 
 /// Every configuration's weight starts at 1, or at this without optimisation. Rare bugs add to it, up to the most.
 const UNOPTIMISED: f64 = 0.5;
 const MOST_ADDED: f64 = 2.0;
-/// A program gets configurations until they cost this many times its generating, and that many times its reference.
+/// A program gets configurations until they cost this many times its generating, and that many times what it
+/// takes to learn its right output.
 const FOR_GENERATING: f64 = 8.0;
-const FOR_A_REFERENCE: f64 = 2.0;
+const FOR_JUDGING: f64 = 2.0;
 /// The share of the time that may go to waiting for one configuration's hangs, once one of them is confirmed.
 const KNOWN_HANGS: f64 = 0.02;
 /// Past that share, a compile is given this many times its forecast.
@@ -49,6 +50,8 @@ impl Usage {
 pub struct Shares {
     usages: Vec<Usage>,
     programs: f64,
+    /// Spent on the interpreter, and on references that ran only because it had no answer.
+    judging: f64,
 }
 
 impl Shares {
@@ -58,7 +61,7 @@ impl Shares {
 
     /// What the usual program's configurations cost.
     pub fn usual_seconds(&self) -> f64 {
-        self.total() / self.programs.max(1.0)
+        (self.total() + self.judging) / self.programs.max(1.0)
     }
 
     /// `cost` is the program's, as a multiple of the usual. `generating` is the usual time to make one.
@@ -80,20 +83,14 @@ impl Shares {
             toolchain.ids().filter(|id| toolchain[*id].under_test).map(|id| (used(id), id)).collect();
         waiting.sort_by(|one, other| one.0.total_cmp(&other.0));
 
-        let (mut chosen, mut enough, mut testing) = (Vec::new(), FOR_GENERATING * generating, 0.0);
+        let enough = FOR_GENERATING * generating + FOR_JUDGING * self.judging / self.programs.max(1.0);
+        let (mut chosen, mut testing) = (Vec::new(), 0.0);
         for (_, id) in waiting {
             if !chosen.is_empty() && testing >= enough {
                 break;
             }
-            let reference = toolchain.group_of(id).map(Group::reference);
-            if let Some(reference) = reference.filter(|reference| !chosen.contains(reference)) {
-                chosen.push(reference);
-                enough += FOR_A_REFERENCE * self.usages[reference.0].usual();
-            }
-            if reference != Some(id) {
-                chosen.push(id);
-                testing += self.usages[id.0].usual();
-            }
+            chosen.push(id);
+            testing += self.usages[id.0].usual();
         }
 
         let (total, mut cut) = (self.total(), Vec::new());
@@ -122,7 +119,8 @@ impl Shares {
         let failing: Vec<ConfigurationId> =
             feedback.findings.iter().flat_map(|(_, failing)| failing.iter().copied()).collect();
         let confirming = feedback.confirming.as_secs_f64();
-        let (mut actual, mut usual, mut charged) = (0.0, 0.0, 0.0);
+        let (mut actual, mut usual, mut charged) = (0.0, 0.0, feedback.interpreting.as_secs_f64());
+        self.judging += charged;
         for step in feedback.steps {
             let (usage, mut seconds) = (&mut self.usages[step.0.0], step.cpu().as_secs_f64());
             if step.is_hang() {
@@ -137,7 +135,12 @@ impl Shares {
             } else if failing.contains(&step.0) && !has_hang {
                 seconds += confirming / failing.len() as f64;
             }
-            usage.spent += seconds;
+            let is_reference = toolchain.groups.iter().any(|group| group.reference() == step.0);
+            if is_reference && !feedback.choice.has(step.0) {
+                self.judging += seconds;
+            } else {
+                usage.spent += seconds;
+            }
             charged += seconds;
         }
         ((usual > 0.0).then(|| actual / usual), charged)

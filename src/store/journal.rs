@@ -68,6 +68,7 @@ pub struct Tested<'a> {
     pub verdict: Verdict,
     pub reason: Option<&'a Reason>,
     pub steps: &'a [Step],
+    pub testing: Duration,
     pub confirming: Duration,
     /// What every binary of the first group did, if they agreed.
     pub known: Option<Behaviour>,
@@ -113,14 +114,14 @@ impl Store {
     }
 
     pub fn add_result(&self, tested: &Tested<'_>, clock: &Clock) -> Result<()> {
-        let Tested { queued, build, verdict, reason, steps, confirming, known } = tested;
+        let Tested { queued, build, verdict, reason, steps, testing, confirming, known } = tested;
         self.execute("DELETE FROM queue WHERE position = ?", [queued.position])?;
         let row = (
             queued.position,
             queued.id,
             verdict.name(),
             reason.map(|reason| &reason.summary),
-            micros(steps.iter().map(Step::cpu).sum()),
+            micros(*testing),
             micros(*confirming),
             to_json(steps)?,
             known.as_ref().map(to_json).transpose()?,

@@ -79,7 +79,8 @@ fn compare_has_the_same_kind_of_page() {
 #[test]
 fn a_running_campaign_keeps_its_page_and_one_that_judges_nothing_is_not_healthy() {
     let sandbox = Sandbox::new();
-    let mut running = sandbox.command(&format!("run out --cc gcc --compile-only --rng-seed 1 -j 1 {SMALL}")).spawn().unwrap();
+    let mut running =
+        sandbox.command(&format!("run out --cc gcc --compile-only --rng-seed 1 -j 1 {SMALL}")).spawn().unwrap();
     let page = || std::fs::read_to_string(sandbox.path("out/report.html")).unwrap_or_default();
     wait_until("the page has results", || page().contains("Healthy"));
     running.kill().unwrap();
