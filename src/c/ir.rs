@@ -187,6 +187,8 @@ pub struct Initialize {
 pub enum InitialStep {
     /// Zeroes a subobject, except for its padding.
     Zero(TypeId),
+    /// Zeroes this many bytes, padding and all.
+    ZeroBytes(u64),
     /// Turns this many bytes into padding.
     Pad(u64),
     Bytes(Box<[u8]>),

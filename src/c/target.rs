@@ -41,10 +41,11 @@ impl Target {
         has_fused_multiply_add: false,
     };
 
-    /// Reads the output of `cc -dM -E`. Other lines are ignored, so that of `cc -dD -E` will do too.
+    /// Reads the output of `cc -dM -E`. A unit from `cc -dD -E` will do too, which saves a run of the compiler.
     pub fn from_macros(text: &str) -> Result<Self, Unsupported> {
+        let predefined = text.lines().take_while(|line| line.is_empty() || line.starts_with('#'));
         let macros: FxHashMap<&str, &str> =
-            text.lines().filter_map(|line| line.strip_prefix("#define __")?.trim_end().split_once(' ')).collect();
+            predefined.filter_map(|line| line.strip_prefix("#define __")?.trim_end().split_once(' ')).collect();
         let has = |name: &str| macros.contains_key(name);
         let number = |name: &str| macros.get(name).and_then(|value| value.parse::<u8>().ok());
         let refuse = |what: &str| Unsupported::new(format!("{what} is not modelled"));

@@ -6,6 +6,7 @@ mod distil;
 mod export;
 mod flags;
 mod init;
+mod interpret;
 mod manual;
 mod merge;
 mod order;
@@ -45,6 +46,8 @@ enum Command {
     Run(run::Arguments),
     /// Put one program through the same compilers and oracle
     Check(check::Arguments),
+    /// Run a program in the interpreter: its output, or why it has no one right output
+    Interpret(interpret::Arguments),
     /// Show a campaign's counts, speed and bugs, also while it runs
     Status(status::Arguments),
     /// Confirm, reduce, blame and write up bugs
@@ -86,6 +89,7 @@ impl Command {
         match self {
             Self::Run(arguments) => return run::run(arguments),
             Self::Check(arguments) => return check::run(arguments),
+            Self::Interpret(arguments) => interpret::run(arguments),
             Self::Status(arguments) => status::run(arguments),
             Self::Triage(arguments) => triage::run(arguments),
             Self::Export(arguments) => export::run(arguments),

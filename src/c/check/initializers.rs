@@ -113,7 +113,9 @@ impl<'t> Checker<'t> {
         if let Kind::Array(element, Length::Unknown) = self.types.kind(ty) {
             ty = self.types.of(Kind::Array(element, Length::Fixed(plan.length)));
         }
-        if !matches!(plan.steps[..], [(_, InitialStep::Store(access))] if access.ty == ty) {
+        if matches!(contents, Contents::List([])) {
+            plan.steps.push((0, InitialStep::ZeroBytes(self.types.size(ty).unwrap_or(0))));
+        } else if !matches!(plan.steps[..], [(_, InitialStep::Store(access))] if access.ty == ty) {
             plan.steps.insert(0, (0, InitialStep::Zero(ty)));
         }
         Ok((plan, ty))

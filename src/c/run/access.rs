@@ -40,7 +40,7 @@ pub fn bit_range(offset: u64, access: &Access) -> Range<u64> {
 impl Machine<'_> {
     pub(super) fn allocate(&mut self, storage: Storage, size: u64, alignment: u64) -> Run<ObjectId> {
         let id = self.memory.allocate(storage, size, alignment)?;
-        self.spend(1 + size / BYTES_PER_STEP).map(|()| id)
+        self.spend(1 + size / (4 * BYTES_PER_STEP)).map(|()| id)
     }
 
     pub(super) fn allocate_declared(
@@ -239,6 +239,10 @@ impl Machine<'_> {
                     let size = self.types.size(*ty).unwrap_or(0);
                     self.memory[id].fill(*offset as usize..(offset + size) as usize, 0);
                     self.pad(object.plus(*offset), *ty, true)?;
+                }
+                InitialStep::ZeroBytes(size) => {
+                    self.memory[id].fill(*offset as usize..(offset + size) as usize, 0);
+                    self.spend(size / BYTES_PER_STEP)?;
                 }
                 InitialStep::Pad(size) => {
                     self.memory[id].forget(offset * 8..(offset + size) * 8, true);

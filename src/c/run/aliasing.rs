@@ -22,7 +22,7 @@ impl Machine<'_> {
         let (types, object, offset) = (self.types, &self.memory[address.origin.object()], address.bits as u64);
         let alignment = types.alignment(pointee);
         require(base & (alignment.min(object.alignment) - 1) == 0, Rule::Alignment)?;
-        if self.program.dialect.strict_aliasing && !types.aliases_everything(place.access.ty) {
+        if self.program.dialect.strict_aliasing && place.access.size > 0 && !types.aliases_everything(place.access.ty) {
             if let Some(declared) = object.declared.filter(|&declared| declared != pointee) {
                 self.steps += u64::from(types.complexity(declared).nodes / 16);
                 let holds = |wanted, at| {
@@ -30,9 +30,9 @@ impl Machine<'_> {
                 };
                 if !holds(pointee, base) {
                     let access = &place.access;
-                    let may_match =
-                        access.bits.is_some() || access.repr == Repr::Aggregate && types.has_union(access.ty);
-                    require(may_match || holds(access.ty, offset), Rule::Aliasing)?;
+                    // C lets an aggregate access an object of the type of a member, and compilers do not quite.
+                    let has_match = types.any_subobject(access.ty, 0, &|ty, _| holds(ty, offset));
+                    require(has_match || access.bits.is_some(), Rule::Aliasing)?;
                     return unsupported("an access through a structure that the object is not");
                 }
             }

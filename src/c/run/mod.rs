@@ -26,8 +26,7 @@ use stop::{Reason, Run, Stop, unsupported};
 
 /// A run that the caller's stack is too small for starts again on one of this size. Only what is used gets memory.
 const LARGE_STACK: usize = 256 << 20;
-/// The clock of [`Order`] has 32 bits, and ticks at most twice a step.
-const MAX_STEPS: u64 = 2_000_000_000;
+
 const STEPS_BETWEEN_POLLS: u64 = 1 << 18;
 
 #[derive(Clone, Copy)]
@@ -40,6 +39,11 @@ pub struct Limits<'c> {
     pub call_depth: u32,
     /// Asked every few milliseconds. A run that is cancelled is unsupported.
     pub is_cancelled: Option<&'c dyn Fn() -> bool>,
+}
+
+impl Limits<'_> {
+    /// The clock that orders accesses has 32 bits, and ticks at most twice a step.
+    pub const MAX_STEPS: u64 = 2_000_000_000;
 }
 
 impl Default for Limits<'_> {
@@ -161,7 +165,7 @@ impl<'p> Machine<'p> {
         Self {
             program,
             types: &program.types,
-            limits: Limits { steps: limits.steps.min(MAX_STEPS), ..limits },
+            limits: Limits { steps: limits.steps.min(Limits::MAX_STEPS), ..limits },
             steps: 0,
             next_poll: 0,
             memory: Memory::new(limits.memory, program.symbols.len()),

@@ -140,6 +140,8 @@ impl<'s> Lexer<'s> {
             (_, Ok(line)) => self.line_marker(line, rest),
             ("pragma", _) => self.output.pragmas.push((self.output.tokens.len(), rest.trim())),
             ("" | "ident", _) => {}
+            // `-dD` leaves these in, after the line marker that preprocessed text starts with.
+            ("define" | "undef", _) if self.position.file > 0 => {}
             _ => return Err(format!("`#{word}` in text that should be preprocessed")),
         }
         Ok(())
