@@ -7,8 +7,8 @@ const UNMODELLED: &str = "-Ofast -ffast-math -funsafe-math-optimizations -fassoc
     -ffinite-math-only -fno-signed-zeros -fno-honor- -fapprox-func -ffp-model=fast -ffp-model=aggressive \
     -ffp-eval-method -fdenormal-fp-math -mdaz-ftz -mrecip -mpc32 -mpc64 -fsingle-precision-constant -fshort-enums \
     -fshort-wchar -fpack-struct -funsigned-bitfields -fno-signed-bitfields -mms-bitfields -malign-double -fsso-struct \
-    -fms-extensions -fplan9-extensions -fexec-charset -fwide-exec-charset -fmerge-all-constants -fopenmp -fopenacc \
-    -ftrivial-auto-var-init -fwrapv-pointer -finstrument-functions -std=c++ -std=gnu++ -std=c2 -std=gnu2 -xc++";
+    -fms-extensions -fplan9-extensions -fexec-charset -fwide-exec-charset -fmerge-all-constants \
+    -finstrument-functions -std=c++ -std=gnu++ -xc++";
 
 /// Flags of C90, where a large decimal constant has another type.
 const C90: [&str; 7] =

@@ -18,6 +18,9 @@ mod target;
 mod types;
 mod value;
 
+#[cfg(test)]
+mod tests;
+
 pub use dialect::Dialect;
 pub use outcome::{CheckError, Exit, Location, Outcome, Rule, Undefined, Unsupported};
 pub use program::{ExprType, ExprTypes, Program, Returned};

@@ -26,6 +26,8 @@ pub struct Target {
     /// `float` and `double` may be computed more precisely than their types say.
     pub(super) has_excess_precision: bool,
     pub(super) has_fused_multiply_add: bool,
+    /// `true` and `false` are keywords, and `auto` infers a type.
+    pub(super) is_c23: bool,
 }
 
 impl Target {
@@ -39,6 +41,7 @@ impl Target {
         wchar: IntKind::Int,
         has_excess_precision: false,
         has_fused_multiply_add: false,
+        is_c23: false,
     };
 
     /// Reads the output of `cc -dM -E`. A unit from `cc -dD -E` will do too, which saves a run of the compiler.
@@ -89,6 +92,7 @@ impl Target {
                 None => architecture != Architecture::Aarch64 && !has("SSE2_MATH__"),
             },
             has_fused_multiply_add: ["FP_FAST_FMA", "FMA__", "FMA4__", "ARM_FEATURE_FMA"].into_iter().any(has),
+            is_c23: macros.get("STDC_VERSION__").is_some_and(|&version| version > "201710L"),
         })
     }
 

@@ -7,6 +7,7 @@ mod examples;
 mod export;
 mod formats;
 mod init;
+mod interpret;
 mod merge;
 mod order;
 mod report;

@@ -158,7 +158,12 @@ impl<'t> Checker<'t> {
             (Kind::Pointer(_), Kind::Int(_)) | (Kind::Int(_), Kind::Pointer(_)) if !self.is_null_pointer(&operand) => {
                 self.violation("a conversion between a pointer and an integer without a cast");
             }
-            (Kind::Vector(..), Kind::Vector(..)) => return self.cast(operand, ty),
+            (Kind::Vector(_, from), Kind::Vector(_, to)) => {
+                if from != to {
+                    self.violation("a vector is converted to another type without a cast");
+                }
+                return self.cast(operand, ty);
+            }
             (Kind::Void, _) => return self.invalid("a value of type `void` is used"),
             _ => {}
         }

@@ -3,8 +3,6 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
-
 use super::conversions::Operand;
 use super::{Checked, Checker};
 use crate::c::ir::{Access, Definition, Effects, InitialStep, Initialize, Node, Op, Root, SymbolId};
@@ -43,20 +41,25 @@ struct Cursor {
 struct Plan {
     values: Vec<Node>,
     steps: Vec<(u64, InitialStep)>,
-    /// The end of all that has been written, and the number of elements of an array of unknown length.
+    /// The end of all that has been written.
     end: u64,
+    /// The number of elements of an array of unknown length, and the end of its last.
     length: u64,
+    extent: u64,
     /// The first bit and the end of values that compilers treat differently if a later one overrides them.
     fragile: BTreeMap<u64, u64>,
-    /// The member that each union holds, if it is not the first.
-    active: FxHashMap<(u64, TypeId), u64>,
+    /// The member that a union holds, by the union's offset and the depth of its type.
+    active: BTreeMap<(u64, u32), u64>,
 }
 
 impl<'t> Checker<'t> {
     /// Returns the node that initialises a local, and the local's type, which may have been completed.
     pub(super) fn initialize(&mut self, root: Root, ty: TypeId, contents: Contents<'t>) -> Checked<(Node, TypeId)> {
         let (plan, ty) = self.plan_initializer(ty, contents)?;
-        self.require(Some(plan.end) <= self.types.size(ty), "a flexible array member of a local is initialised")?;
+        self.require(
+            Some(plan.end.max(plan.extent)) <= self.types.size(ty),
+            "a flexible array member of a local is initialised",
+        )?;
         if let Root::Local(local) = root {
             self.body.function.locals[local as usize].ty = ty;
         }
@@ -79,7 +82,7 @@ impl<'t> Checker<'t> {
         let cost = self.body.cost;
         let (plan, ty) = self.in_constant(|checker| checker.plan_initializer(ty, contents))?;
         self.require(plan.values.iter().all(|value| value.effects.is_empty()), "an initialiser is not constant")?;
-        let size = self.types.size(ty).unwrap_or(0).max(plan.end);
+        let size = self.types.size(ty).unwrap_or(0).max(plan.end).max(plan.extent);
         let node = self.initializer_node(Root::Symbol(symbol), plan);
         self.startup.push(node);
         self.body.cost = cost;
@@ -294,14 +297,14 @@ impl<'t> Checker<'t> {
             let part = Subobject { ty: element, offset: whole.offset + next * stride, bits: None };
             if self.types.size(whole.ty).is_none() {
                 plan.length = plan.length.max(next + 1);
-                plan.end = plan.end.max(if whole.offset > 0 { part.offset + stride } else { 0 });
+                plan.extent = plan.extent.max(part.offset + stride);
             }
             return Ok(Some(part));
         }
         let Some(record) = self.types.record(whole.ty) else { return Ok(Some(whole)) };
         let member = &record.members[next as usize];
         let part = Subobject { ty: member.ty, offset: whole.offset + member.offset, bits: member.bits };
-        if record.is_union() && plan.active.insert((whole.offset, whole.ty), next).unwrap_or(0) != next {
+        if record.is_union() && plan.active.insert((whole.offset, record.complexity.depth), next).unwrap_or(0) != next {
             let size = self.types.size(whole.ty).unwrap_or(0);
             self.claim(plan, whole.offset * 8..(whole.offset + size) * 8, false)?;
             plan.steps.push((whole.offset, InitialStep::Pad(size)));
@@ -327,11 +330,10 @@ impl<'t> Checker<'t> {
             && part.offset < plan.end
         {
             self.claim(plan, part.offset * 8..(part.offset + size) * 8, false)?;
-            if self.types.has_union(part.ty) {
-                plan.active.retain(|&(offset, ty), _| {
-                    let is_around = self.types.complexity(ty).depth > self.types.complexity(part.ty).depth;
-                    is_around || !(part.offset..part.offset + size).contains(&offset)
-                });
+            let unions = plan.active.range((part.offset, 0)..(part.offset + size, 0)).map(|(&key, _)| key);
+            let inside: Vec<_> = unions.filter(|key| key.1 <= self.types.complexity(part.ty).depth).collect();
+            for key in inside {
+                plan.active.remove(&key);
             }
             plan.steps.push((part.offset, InitialStep::Zero(part.ty)));
         }
@@ -340,7 +342,7 @@ impl<'t> Checker<'t> {
 
     fn store_string(&mut self, plan: &mut Plan, array: Subobject, text: &Text) -> Checked<()> {
         self.clear(plan, array)?;
-        let mut bytes = self.string_bytes(text);
+        let mut bytes = self.string_bytes(text)?;
         match self.types.size(array.ty) {
             Some(size) => bytes.truncate(size as usize),
             None => plan.length = text.units.len() as u64 + 1,

@@ -9,6 +9,8 @@ use crate::c::types::{Kind, Length, TypeId};
 
 /// Converting a constant takes time that grows with the square of its length.
 const MAX_FLOAT_DIGITS: usize = 200;
+/// A range in an initialiser can repeat a string.
+const MAX_STRING_UNITS: usize = 1 << 24;
 
 impl Checker<'_> {
     /// C11 6.4.4.1
@@ -73,9 +75,13 @@ impl Checker<'_> {
     }
 
     /// With the closing zero.
-    pub(super) fn string_bytes(&self, text: &Text) -> Vec<u8> {
+    pub(super) fn string_bytes(&mut self, text: &Text) -> Checked<Vec<u8>> {
+        self.string_units += text.units.len();
+        if self.string_units > MAX_STRING_UNITS {
+            return self.unsupported("so much text in strings");
+        }
         let size = self.types.target.width(self.unit_kind(text)) as usize / 8;
-        text.units.iter().chain(&[0]).flat_map(|unit| unit.to_le_bytes().into_iter().take(size)).collect()
+        Ok(text.units.iter().chain(&[0]).flat_map(|unit| unit.to_le_bytes().into_iter().take(size)).collect())
     }
 
     pub(super) fn string(&mut self, text: &Text, is_const: bool) -> Checked<Lowered> {
@@ -83,7 +89,7 @@ impl Checker<'_> {
         let element = self.types.qualified(TypeId::int(self.unit_kind(text)), qualifiers);
         let ty = self.types.of(Kind::Array(element, Length::Fixed(text.units.len() as u64 + 1)));
         let symbol = self.add_symbol("", ty, None)?;
-        self.symbols[symbol as usize].definition = Definition::String(self.string_bytes(text).into());
+        self.symbols[symbol as usize].definition = Definition::String(self.string_bytes(text)?.into());
         Ok(self.lvalue(Root::Symbol(symbol), None, ty))
     }
 }

@@ -80,6 +80,7 @@ struct Checker<'t> {
     body: Body<'t>,
     site: SiteId,
     depth: usize,
+    string_units: usize,
     in_header: bool,
     /// The compiler has to compute what is being lowered.
     needs_constant: bool,
@@ -113,6 +114,7 @@ pub fn check<'t>(units: &'t [Unit], target: &Target, dialect: Dialect) -> Result
         body: Body::new(),
         site: 0,
         depth: 0,
+        string_units: 0,
         in_header: false,
         needs_constant: false,
     };
@@ -131,6 +133,9 @@ impl<'t> Checker<'t> {
         (self.names, self.tags, self.linked) = Default::default();
         if let Some(position) = unit.implicit_int {
             self.enter(Site { unit: index, position, ..Site::default() })?;
+            if self.types.target.is_c23 {
+                return self.unsupported("a declaration without a type");
+            }
             self.violation("a type defaults to `int`");
         }
         for ((number, item), is_needed) in (0..).zip(&unit.items).zip(unit.needed_items()) {

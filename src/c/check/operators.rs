@@ -173,6 +173,22 @@ impl<'t> Checker<'t> {
                 let is_float =
                     |ty| self.types.lanes(ty).map(|(lane, lanes)| (self.types.int_kind(lane).is_none(), lanes));
                 self.require(is_float(right.ty) == is_float(left), "an operation on vectors of different types")?;
+                let is_mixed = self
+                    .types
+                    .lanes(right.ty)
+                    .is_some_and(|(other, _)| self.types.repr(other) != self.types.repr(lane));
+                let wraps = matches!(self.types.repr(lane), Repr::Int(IntType { signed: false, .. }))
+                    && matches!(op, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul);
+                if is_mixed
+                    && !wraps
+                    && !op.is_shift()
+                    && !matches!(
+                        op,
+                        BinaryOp::BitAnd | BinaryOp::BitOr | BinaryOp::BitXor | BinaryOp::Eq | BinaryOp::Ne
+                    )
+                {
+                    return self.unsupported("this operation on a signed and an unsigned vector");
+                }
                 let operation = Operation::Lanes(self.operator(op, lane)?, left);
                 let result = if op.is_comparison() { self.mask_type(lane, lanes) } else { left };
                 Plan { operation, left, right: self.cast(right, left)?, result }

@@ -4,7 +4,7 @@ use super::conversions::Operand;
 use super::scopes::Binding;
 use super::{Checked, Checker};
 use crate::c::ir::{Access, Assign, Effects, LocalId, Node, Op, Place, Root, Subscript, Update};
-use crate::c::syntax::{BinaryOp, Expr};
+use crate::c::syntax::{BinaryOp, Expr, IntKind};
 use crate::c::types::{Description, Kind, Length, MAX_SIZE, TypeId};
 use crate::c::value::{ObjectId, Value};
 
@@ -72,6 +72,9 @@ impl<'t> Checker<'t> {
             Some(Binding::Type(_)) => return self.invalid(format!("the type `{name}` is used as a value")),
             None => match (name, self.body.name) {
                 ("__func__" | "__FUNCTION__", Some(function)) => self.string(&function.into(), true)?,
+                ("true" | "false", _) if self.types.target.is_c23 => {
+                    Lowered::Value(Operand::new(self.constant((name == "true").into()), TypeId::int(IntKind::Bool)))
+                }
                 ("__PRETTY_FUNCTION__", _) => {
                     // GCC and Clang spell it differently, but `assert` needs it to exist.
                     let ty = self.types.of(Kind::Array(TypeId::CHAR, Length::Unknown));

@@ -182,6 +182,12 @@ impl Machine<'_> {
 
     pub(super) fn store(&mut self, place: &Place, located: Located, value: Value) -> Run<()> {
         self.touch_place(place, located, Mode::Write)?;
+        if place.access.repr == Repr::Aggregate && value == self.last_copy.0 {
+            // C11 6.5.16.1p3 allows only an exact overlap.
+            let (from, to) = (self.last_copy.1, located.address);
+            let is_partial = (1..place.access.size.into()).contains(&from.bits.abs_diff(to.bits));
+            require(from.origin.object() != to.origin.object() || !is_partial, Rule::Overlap)?;
+        }
         self.write(located.address, &place.access, value)
     }
 
@@ -192,6 +198,7 @@ impl Machine<'_> {
             return self.memory[address.origin.object()].load(address.bits as usize, access);
         }
         let copy = self.temporary(access.ty)?;
+        self.last_copy = (copy, address);
         self.memory.copy(copy, address, access.size).map(|()| copy)
     }
 
@@ -220,9 +227,15 @@ impl Machine<'_> {
 
     /// Storing a whole structure leaves its padding unspecified (C11 6.2.6.1p6).
     fn pad(&mut self, address: Value, ty: TypeId, is_new: bool) -> Run<()> {
-        let (object, size) = (&mut self.memory[address.origin.object()], self.types.size(ty).unwrap_or(0));
+        self.spend_on_walk(ty)?;
+        let object = &mut self.memory[address.origin.object()];
         self.types.each_padding(ty, address.bits as u64, is_new, &mut |bits| object.forget(bits, true));
-        self.spend(size / 4 + u64::from(self.types.complexity(ty).nodes))
+        Ok(())
+    }
+
+    /// Pays in advance for visiting every part of an object.
+    pub(super) fn spend_on_walk(&mut self, ty: TypeId) -> Run<()> {
+        self.spend(self.types.complexity(ty).parts / 4)
     }
 
     pub(super) fn initialize(&mut self, initialize: &Initialize, node: &Node) -> Run<Value> {

@@ -249,13 +249,14 @@ impl<'p> Machine<'p> {
             return unsupported("the limit on the depth of calls is reached");
         }
         require_stack()?;
-        let (base, allocas, size) =
-            (self.slots.len(), self.allocas.len(), (function.locals.len() * size_of::<Slot>()) as u64);
+        let (base, allocas) = (self.slots.len(), self.allocas.len());
+        let waiting = start.saturating_sub(self.frame.operands);
+        let size = (function.locals.len() * size_of::<Slot>() + waiting * size_of::<Value>()) as u64;
         self.memory.charge(size)?;
         self.steps += function.locals.len() as u64 / 4;
         self.order.calls += 1;
         self.slots.resize(base + function.locals.len(), Slot { value: Value::UNSET, stamps: Stamps::default() });
-        let callee = Frame { function, base, depth: self.frame.depth + 1, arguments: None };
+        let callee = Frame { function, base, operands: start, depth: self.frame.depth + 1, arguments: None };
         let caller = std::mem::replace(&mut self.frame, callee);
         self.receive_arguments(start, types)?;
         let result = self.execute(0..function.code.len() as u32)?;
@@ -293,7 +294,8 @@ impl<'p> Machine<'p> {
         if function.is_variadic {
             let named = function.parameters.len();
             let rest: Vec<_> = self.operands[start..].iter().copied().zip(types.iter().copied()).skip(named).collect();
-            let id = self.allocate(Storage::Unknown, 0, 1)?;
+            // Its size only counts the list against the limit on memory.
+            let id = self.allocate(Storage::Unknown, size_of_val(&rest[..]) as u64, 1)?;
             self.variable_arguments.insert(id, rest);
             self.allocas.push(id);
             self.frame.arguments = Some(id);

@@ -48,7 +48,7 @@ impl Limits<'_> {
 
 impl Default for Limits<'_> {
     fn default() -> Self {
-        Self { steps: 200_000_000, memory: 256 << 20, output: 16 << 20, call_depth: 10_000, is_cancelled: None }
+        Self { steps: 100_000_000, memory: 256 << 20, output: 16 << 20, call_depth: 10_000, is_cancelled: None }
     }
 }
 
@@ -62,8 +62,9 @@ struct Slot {
 #[derive(Clone, Copy)]
 struct Frame<'p> {
     function: &'p Function,
-    /// Its first slot.
+    /// Its first slot, and its first operand.
     base: usize,
+    operands: usize,
     depth: u32,
     /// The object that stands for the variable arguments.
     arguments: Option<ObjectId>,
@@ -91,6 +92,8 @@ struct Machine<'p> {
     stdout_stamps: Stamps,
     /// The `return` that was last run.
     last_return: SiteId,
+    /// The last aggregate that was read: its copy, and where it lies.
+    last_copy: (Value, Value),
 }
 
 pub fn main(program: &Program, limits: Limits) -> Outcome {
@@ -171,7 +174,7 @@ impl<'p> Machine<'p> {
             memory: Memory::new(limits.memory, program.symbols.len()),
             order: Order::new(is_reversed),
             restricts: Restricts::default(),
-            frame: Frame { function: outside, base: 0, depth: 0, arguments: None },
+            frame: Frame { function: outside, base: 0, operands: 0, depth: 0, arguments: None },
             slots: Vec::new(),
             operands: Vec::new(),
             temporaries: Vec::new(),
@@ -180,6 +183,7 @@ impl<'p> Machine<'p> {
             stdout: Vec::new(),
             stdout_stamps: Stamps::default(),
             last_return: 0,
+            last_copy: Default::default(),
         }
     }
 

@@ -65,6 +65,7 @@ fn is_based_on(tags: &[Tag], tag: usize, number: u64) -> bool {
 
 impl Machine<'_> {
     pub(super) fn declare_restricts(&mut self, holder: ObjectId, ty: TypeId) -> Run<()> {
+        self.spend_on_walk(ty)?;
         let (types, restricts) = (self.types, &mut self.restricts);
         self.memory.charge(self.memory[holder].size * size_of::<Restricted>() as u64)?;
         self.memory[holder].has_restrict = true;

@@ -1,5 +1,6 @@
 //! Sets up static storage, and calls the function that a run starts from.
 
+use std::collections::BTreeMap;
 use std::convert::Infallible;
 
 use super::Machine;
@@ -101,23 +102,23 @@ impl<'p> Machine<'p> {
             .then(|| observable(value))
             .transpose()
             .map_err(|stop| stop.at(self.last_return))?;
-        let variables =
-            self.program.globals.iter().filter_map(|(&name, &symbol)| Some((name.to_owned(), self.scalars(symbol)?)));
-        Ok(Returned {
-            value,
-            globals: variables.collect(),
-            stdout: std::mem::take(&mut self.stdout),
-            steps: self.steps,
-        })
+        let steps = self.steps;
+        let mut globals = BTreeMap::new();
+        for (&name, &symbol) in &self.program.globals {
+            if let Definition::Object { .. } = self.program.symbols[symbol as usize].definition {
+                globals.insert(name.to_owned(), self.scalars(symbol)?);
+            }
+        }
+        Ok(Returned { value, globals, stdout: std::mem::take(&mut self.stdout), steps })
     }
 
-    fn scalars(&self, id: SymbolId) -> Option<Vec<Option<i128>>> {
-        let (symbol, mut scalars) = (&self.program.symbols[id as usize], Vec::new());
-        let Definition::Object { .. } = symbol.definition else { return None };
-        self.types.each_scalar(symbol.ty, 0, &mut |ty, offset, bits| {
-            let loaded = self.memory[ObjectId(id)].load(offset as usize, &Access::new(self.types, ty, bits));
+    fn scalars(&mut self, symbol: SymbolId) -> Run<Vec<Option<i128>>> {
+        let (ty, mut scalars) = (self.program.symbols[symbol as usize].ty, Vec::new());
+        self.memory.charge(self.types.complexity(ty).parts.saturating_mul(size_of::<Option<i128>>() as u64))?;
+        self.types.each_scalar(ty, 0, &mut |ty, offset, bits| {
+            let loaded = self.memory[ObjectId(symbol)].load(offset as usize, &Access::new(self.types, ty, bits));
             scalars.push(loaded.ok().and_then(Value::as_plain));
         });
-        Some(scalars)
+        Ok(scalars)
     }
 }

@@ -82,13 +82,16 @@ pub struct Description {
 pub struct Complexity {
     pub depth: u32,
     pub nodes: u32,
+    /// The nodes, with each element of an array counted.
+    pub parts: u64,
 }
 
 impl Complexity {
     fn above(children: impl IntoIterator<Item = Self>) -> Self {
-        children.into_iter().fold(Self { depth: 1, nodes: 1 }, |sum, child| Self {
+        children.into_iter().fold(Self { depth: 1, nodes: 1, parts: 1 }, |sum, child| Self {
             depth: sum.depth.max(child.depth + 1),
             nodes: sum.nodes.saturating_add(child.nodes),
+            parts: sum.parts.saturating_add(child.parts),
         })
     }
 }
@@ -142,8 +145,12 @@ impl Types {
         };
         let complexity = match description.kind {
             // No walk follows a pointer into the members of a record.
-            Kind::Pointer(inner) => Complexity::above([self.entry(inner).complexity]),
-            Kind::Array(inner, _) => Complexity::above([self.complexity(inner)]),
+            Kind::Pointer(inner) => Complexity { parts: 1, ..Complexity::above([self.entry(inner).complexity]) },
+            Kind::Array(inner, _) | Kind::Vector(inner, _) => {
+                let element = self.complexity(inner);
+                let count = size.zip(self.size(inner)).and_then(|(whole, one)| whole.checked_div(one)).unwrap_or(0);
+                Complexity::above([Complexity { parts: element.parts.saturating_mul(count), ..element }])
+            }
             Kind::Function(index) => {
                 let FunctionType { result, parameters, .. } = &self.signatures[index as usize];
                 Complexity::above(parameters.iter().chain([result]).map(|&part| self.entry(part).complexity))
