@@ -5,9 +5,10 @@ use serde_json::json;
 
 use super::{print, print_json, tell};
 use crate::c::{self, Dialect, Limits, Outcome, Target};
+use crate::compilers::discover;
 use crate::config::Config;
+use crate::generate::runtime;
 use crate::process::{Job, Runner, interrupt, scratch};
-use crate::toolchain::discover;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -78,7 +79,7 @@ fn interpret(arguments: &Arguments) -> Result<Outcome> {
         command.extend(values.iter().map(|value| format!("{option}{value}")));
     }
     let dialect = Dialect::from_flags(&command[1..]);
-    if let Some(folder) = discover::csmith_include(&config.csmith)? {
+    for folder in runtime::prelude(&config, &Default::default())?.include {
         command.extend(["-isystem".into(), folder.to_string_lossy().into_owned()]);
     }
 
@@ -94,7 +95,7 @@ fn interpret(arguments: &Arguments) -> Result<Outcome> {
             ["-w", "-E", "-dD", "-xc", &file.to_string_lossy(), "-o", &output.to_string_lossy()].map(String::from);
         let job = Job::new([&command[..], &rest].concat(), config.limits.compile, config.limits.memory());
         let ran = runner.run(&Job { folder: Some(folder.clone()), ..job })?;
-        ensure!(ran.succeeded(), "{} cannot preprocess {}: {}", command[0], file.display(), ran.complaint());
+        ensure!(ran.succeeded(), "{} cannot preprocess {}: {}", command[0], file.display(), ran.summary());
         sources.push(std::fs::read(&output)?);
     }
     drop(runner);

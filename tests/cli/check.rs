@@ -23,6 +23,9 @@ fn each_real_fault_gets_its_verdict_and_its_compiler() {
         ("gcc-loop-distribution-reorders-clear", "", "wrong-code", &["gcc -O3", "gcc -Os"][..]),
         ("gcc-multiply-into-unsigned-max", "", "wrong-code", &["gcc -O1", "gcc -O2", "gcc -O3", "gcc -Os"]),
         ("gcc-trip-count-endless-loop", "--set limits.run=200ms", "wrong-code", &["gcc -O2", "gcc -O3"]),
+        ("gcc-narrowed-minimum", "", "wrong-code", &["gcc -O0", "gcc -O1", "gcc -O2", "gcc -O3", "gcc -Os"]),
+        ("gcc-clamp-with-crossed-bounds", "", "wrong-code", &["gcc -O1"]),
+        ("gcc-copy-zero-or-one-byte", "", "wrong-code", &["gcc -O2", "gcc -O3"]),
         ("gcc-ice-vectorized-pointer-sum", "", "crash", &["gcc -O2", "gcc -O3"]),
         ("clang-indvars-drops-loop-exit", "", "wrong-code", &["clang -Os"]),
         ("clang-gvn-stale-load", "", "wrong-code", &["clang -Os"]),
@@ -35,53 +38,117 @@ fn each_real_fault_gets_its_verdict_and_its_compiler() {
     }
 }
 
+/// The interpreter does not run this, so the compilers have to vote.
+const UNSUPPORTED: &str = "__asm__(\"nop\");";
+
+fn with_main(body: &str) -> String {
+    format!("#include <stdio.h>\nint main(void) {{ {body} }}\n")
+}
+
 #[test]
-fn a_faulty_program_is_never_a_bug() {
+fn a_faulty_program_is_never_a_bug_with_the_interpreter_or_without() {
     let flags = "--cc 'gcc -O0' --cc 'gcc -O2' --cc 'clang -O0' --set limits.run=200ms";
+    let overflows = "volatile int big = 2147483647; int x = big; printf(\"%d\", x + 1 > x);";
+    for (body, interpreted, voted) in [
+        (overflows, "signed integer overflow", "undefined behaviour: signed integer overflow"),
+        ("int a[4] = {1, 2, 3, 4}; volatile int i = 5; a[i] = 1; printf(\"%d\", a[i] ^ a[i + 1]);", "bounds", ""),
+        ("int i = 1; i = i++ + ++i; printf(\"%d %d\", i++, i++);", "unsequenced", ""),
+        ("printf(\"%d %d\", putchar('a'), putchar('b'));", "order of evaluation", "unspecified"),
+        ("int local; printf(\"%p\", (void *)&local);", "address", "varies"),
+        ("*(volatile int *)0 = 1;", "null pointer", "crashes"),
+    ] {
+        is_no_bug(check(&Sandbox::new(), &with_main(body), flags), "inconclusive", interpreted);
+        let by_vote = check(&Sandbox::new(), &with_main(&format!("{UNSUPPORTED} {body}")), flags);
+        assert_eq!(by_vote["verified"], false);
+        // Binaries may agree on what they read out of bounds.
+        if !(interpreted == "bounds" && by_vote["verdict"] == "pass") {
+            is_no_bug(by_vote, "inconclusive", voted);
+        }
+    }
     for (body, verdict, reason) in [
-        (
-            "volatile int big = 2147483647; int x = big; printf(\"%d\", x + 1 > x); printf(\"%d\", x * 2 / 2);",
-            "inconclusive",
-            "",
-        ),
-        (
-            "int a[4] = {1, 2, 3, 4}, b[4] = {5, 6, 7, 8}; volatile int i = 5; printf(\"%d %d\", a[i], b[i]);",
-            "inconclusive",
-            "",
-        ),
-        (
-            "int unset[8]; volatile int i = 3; printf(\"%d\", unset[i] ^ unset[i + 2] ^ unset[0] ^ unset[6]);",
-            "inconclusive",
-            "",
-        ),
-        ("int i = 1; i = i++ + ++i; printf(\"%d %d\", i++, i++);", "inconclusive", ""),
-        ("printf(\"%d %d\", putchar('a'), putchar('b'));", "inconclusive", "unspecified"),
-        ("int local; printf(\"%p\", (void *)&local);", "inconclusive", "varies"),
-        ("*(volatile int *)0 = 1;", "inconclusive", "crashes"),
+        ("int unset[8]; volatile int i = 3; printf(\"%d\", unset[i]);", "inconclusive", "uninitialised"),
         ("unsigned n = 1; while (n) n += 2;", "skipped", "does not end"),
         ("for (;;) puts(\"flood flood flood flood flood flood flood flood\");", "skipped", "does not end"),
-        ("int missing(void); return missing();", "skipped", "does not link"),
         ("this is not C", "skipped", "no compiler accepts it: program.c:2:"),
         ("\n#error internal compiler error: in fold, at x.c:1\n", "skipped", "no compiler accepts it"),
         ("puts(__DATE__ __FILE__ + 11); return 3;", "pass", ""),
+        ("void abort(void); abort();", "pass", ""),
     ] {
-        is_no_bug(
-            check(&Sandbox::new(), &format!("#include <stdio.h>\nint main(void) {{ {body} }}\n"), flags),
-            verdict,
-            reason,
-        );
+        is_no_bug(check(&Sandbox::new(), &with_main(body), flags), verdict, reason);
     }
 }
 
 #[test]
-fn overflow_that_both_families_fold_alike_is_caught_by_the_sanitizers() {
-    let program =
-        "#include <stdio.h>\nint main(int n, char **v) { int x = n + 2147483646; printf(\"%d\", x + 1 > x); }";
+fn each_undefined_program_is_inconclusive_with_the_interpreters_reason_and_line() {
+    let sandbox = Sandbox::new();
+    for file in std::fs::read_dir(project("tests/undefined")).unwrap() {
+        let result = check(&sandbox, &std::fs::read_to_string(file.unwrap().path()).unwrap(), "--cc 'gcc -O2'");
+        let stop = sandbox.firstbug("interpret p.c --json").json();
+        is_no_bug(
+            result,
+            "inconclusive",
+            &format!("{}: program.c:{}: ", stop["reason"].as_str().unwrap(), stop["line"]),
+        );
+    }
+    let run = "run out --seeds 1311854514 --csmith-args '--bitfields --packed-struct' --cc 'gcc -O1'";
+    assert!(sandbox.firstbug(run).exits(0).stdout.contains("aliasing"));
+}
+
+#[test]
+fn an_undefined_program_can_still_crash_a_compiler() {
+    let program = fault("clang-ice-canonicalize").replace("  printf(", "  *(volatile int *)0 = 1;\n  printf(");
+    let result = check(&Sandbox::new(), &program, "--cc clang");
+    assert_eq!((&result["verdict"], &result["verified"]), (&json!("crash"), &json!(false)));
+}
+
+#[test]
+fn one_family_is_enough_if_some_level_gives_the_interpreters_answer() {
+    let sandbox = Sandbox::new();
+    let alone = "--cc 'gcc -O2' --set 'references=[\"gcc\"]'";
     is_no_bug(
-        check(&Sandbox::new(), program, "--cc 'gcc -O0' --cc 'clang -O0'"),
+        check(&sandbox, &fault("gcc-narrowed-minimum"), alone),
         "inconclusive",
-        "undefined behaviour: signed integer overflow",
+        "no build gives the interpreter's",
     );
+    let ran = sandbox.write("in/a.c", fault("gcc-narrowed-minimum")).firstbug(&format!("run out --corpus in {alone}"));
+    assert!(ran.exits(0).stderr.contains("warning: at position 1") && sandbox.path("out/inconclusive/1.c").exists());
+
+    // Only -Os is right, and nobody asked for it.
+    sandbox.faulty_compiler("case \"$*\" in *-Os* | *' -E '*) ;; *) sed -i 's/= 1/= 2/' program.c ;; esac");
+    let result = check(&sandbox, &triggering(), "--cc './faulty -O0' --set 'references=[\"./faulty\"]'");
+    assert_eq!((&result["verdict"], &result["failing"]), (&json!("wrong-code"), &json!(["./faulty -O0"])));
+}
+
+#[test]
+fn flags_that_define_more_are_honoured_for_those_who_have_them() {
+    let sandbox = Sandbox::new();
+    let wraps = with_main("volatile int big = 2147483647; printf(\"= 1 %d\", big + 1); /* TRIGGER */");
+    assert_eq!(check(&sandbox, &wraps, "--cc 'gcc -O2 -fwrapv'")["verdict"], "pass");
+    is_no_bug(check(&sandbox, &wraps, "--cc 'gcc -O2 -fwrapv' --cc 'gcc -O2'"), "inconclusive", "overflow");
+    sandbox.faulty_compiler("sed -i 's/= 1/= 2/' program.c");
+    assert_eq!(
+        check(&sandbox, &wraps, "--cc './faulty -fwrapv' --cc ./faulty")["failing"],
+        json!(["./faulty -fwrapv"])
+    );
+}
+
+#[test]
+fn a_program_that_asks_which_compiler_it_has_is_no_bug() {
+    for (condition, cc) in
+        [("defined __clang__", "clang"), ("defined __OPTIMIZE__", "gcc -O2"), ("__GNUC__ == 11", "gcc-11")]
+    {
+        let program = with_main(&format!("\n#if {condition}\nputs(\"other\");\n#endif\n"));
+        is_no_bug(check(&Sandbox::new(), &program, &format!("--cc '{cc}'")), "inconclusive", "macros");
+    }
+}
+
+#[test]
+fn the_reference_is_built_only_where_the_interpreter_has_no_answer() {
+    let sandbox = Sandbox::new();
+    let shown = |program: &str| sandbox.write("p.c", program).firstbug("check p.c --cc 'clang -O1'").exits(0).stdout;
+    let (verified, voted) = (shown(HELLO), shown(&with_main(UNSUPPORTED)));
+    assert!(verified.contains("interpreter   defined") && !verified.contains("gcc -O0"), "{verified}");
+    assert!(voted.contains("not verified") && voted.contains("gcc -O0"), "{voted}");
 }
 
 #[test]

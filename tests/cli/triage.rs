@@ -32,7 +32,9 @@ fn failing_versions(bug: &Value) -> Vec<&str> {
 #[test]
 fn each_real_fault_is_one_bug_with_its_pass_its_versions_and_a_report() {
     let sandbox = Sandbox::new();
-    sandbox.shell(&format!("cp -r '{}' in", project("tests/faults"))).exits(0);
+    sandbox
+        .shell(&format!("cp -r '{}' in && rm in/gcc-clamp-* in/gcc-copy-* in/gcc-narrowed-*", project("tests/faults")))
+        .exits(0);
     campaign(
         &sandbox,
         "--cc 'gcc -O1' --cc 'gcc -O2' --cc 'gcc -O3' --cc 'clang -Os' --cc 'clang-16 -O3' --compile-limit 2s",
@@ -250,4 +252,17 @@ fn a_reduction_that_the_oracle_refuses_is_kept_and_done_again() {
     assert!(bug["notes"][0].as_str().unwrap().contains("refused"), "{bug}");
     let (refused, reduced) = (file(&sandbox, bug, "refused.c"), file(&sandbox, bug, "reduced.c"));
     assert!(!refused.contains("needed") && reduced.contains("needed") && !reduced.contains("other"), "{reduced}");
+}
+
+#[test]
+fn a_report_says_whether_the_interpreter_verified_its_program() {
+    let sandbox = Sandbox::new();
+    let with_assembly = fault("clang-gvn-stale-load").replace("  printf(", "  __asm__(\"nop\");\n  printf(");
+    sandbox.write("in/a.c", fault("gcc-narrowed-minimum")).write("in/b.c", with_assembly);
+    campaign(&sandbox, "--cc 'gcc -O0' --cc 'clang -Os'");
+    let bugs = triage(&sandbox, "--no-reduce");
+    let [verified, voted] = [0, 1].map(|bug| file(&sandbox, &bugs[bug], "report.md"));
+    assert!(verified.contains("interpreter finds no undefined") && verified.contains("checksum = 5"), "{verified}");
+    assert!(voted.contains("not verified") && voted.contains("Clean under"), "{voted}");
+    sandbox.shell("for script in out/bugs/*/reproduce.sh; do $script || exit 1; done").exits(0);
 }
