@@ -26,8 +26,7 @@ use stop::{Reason, Run, Stop, unsupported};
 
 /// A run that the caller's stack is too small for starts again on one of this size. Only what is used gets memory.
 const LARGE_STACK: usize = 256 << 20;
-/// The clock of [`Order`] has 32 bits, and ticks at most twice a step.
-const MAX_STEPS: u64 = 2_000_000_000;
+
 const STEPS_BETWEEN_POLLS: u64 = 1 << 18;
 
 #[derive(Clone, Copy)]
@@ -42,9 +41,14 @@ pub struct Limits<'c> {
     pub is_cancelled: Option<&'c dyn Fn() -> bool>,
 }
 
+impl Limits<'_> {
+    /// The clock that orders accesses has 32 bits, and ticks at most twice a step.
+    pub const MAX_STEPS: u64 = 2_000_000_000;
+}
+
 impl Default for Limits<'_> {
     fn default() -> Self {
-        Self { steps: 200_000_000, memory: 256 << 20, output: 16 << 20, call_depth: 10_000, is_cancelled: None }
+        Self { steps: 100_000_000, memory: 256 << 20, output: 16 << 20, call_depth: 10_000, is_cancelled: None }
     }
 }
 
@@ -58,8 +62,9 @@ struct Slot {
 #[derive(Clone, Copy)]
 struct Frame<'p> {
     function: &'p Function,
-    /// Its first slot.
+    /// Its first slot, and its first operand.
     base: usize,
+    operands: usize,
     depth: u32,
     /// The object that stands for the variable arguments.
     arguments: Option<ObjectId>,
@@ -87,6 +92,8 @@ struct Machine<'p> {
     stdout_stamps: Stamps,
     /// The `return` that was last run.
     last_return: SiteId,
+    /// The last aggregate that was read: its copy, and where it lies.
+    last_copy: (Value, Value),
 }
 
 pub fn main(program: &Program, limits: Limits) -> Outcome {
@@ -161,13 +168,13 @@ impl<'p> Machine<'p> {
         Self {
             program,
             types: &program.types,
-            limits: Limits { steps: limits.steps.min(MAX_STEPS), ..limits },
+            limits: Limits { steps: limits.steps.min(Limits::MAX_STEPS), ..limits },
             steps: 0,
             next_poll: 0,
             memory: Memory::new(limits.memory, program.symbols.len()),
             order: Order::new(is_reversed),
             restricts: Restricts::default(),
-            frame: Frame { function: outside, base: 0, depth: 0, arguments: None },
+            frame: Frame { function: outside, base: 0, operands: 0, depth: 0, arguments: None },
             slots: Vec::new(),
             operands: Vec::new(),
             temporaries: Vec::new(),
@@ -176,6 +183,7 @@ impl<'p> Machine<'p> {
             stdout: Vec::new(),
             stdout_stamps: Stamps::default(),
             last_return: 0,
+            last_copy: Default::default(),
         }
     }
 
