@@ -189,9 +189,20 @@ impl<'a> Subject<'a> {
 
     /// Runs the binary that the runner built last.
     pub fn run(&self, runner: &mut Runner, configuration: &Configuration, limit: Duration) -> Result<Outcome> {
+        self.run_command(runner, configuration, configuration.run_command(), limit)
+    }
+
+    /// The same by a command that may give it arguments.
+    pub fn run_command(
+        &self,
+        runner: &mut Runner,
+        configuration: &Configuration,
+        argv: Vec<String>,
+        limit: Duration,
+    ) -> Result<Outcome> {
         let sanitized = configuration.is_sanitized();
         let limit = if sanitized || configuration.is_emulated() { limit * SLOWDOWN } else { limit };
-        let mut job = Job::new(configuration.run_command(), limit, self.settings.memory);
+        let mut job = Job::new(argv, limit, self.settings.memory);
         (job.fixed_addresses, job.stack) = (sanitized, self.settings.stack);
         job.env.push(("ASAN_OPTIONS".into(), "detect_leaks=0:detect_stack_use_after_return=1:symbolize=0".into()));
         job.env.push(("MSAN_OPTIONS".into(), "symbolize=0".into()));

@@ -25,7 +25,10 @@ pub enum Known {
     /// The checker accepts it. It is not meant to run.
     Valid,
     /// The interpreter calls it defined.
-    Does { behaviour: Behaviour, most_steps: u64 },
+    Does {
+        behaviour: Behaviour,
+        most_steps: u64,
+    },
 }
 
 /// What a reduction must keep.
@@ -90,6 +93,7 @@ impl<'a> Reduction<'a> {
             Some(holds) => *holds,
             None => self.interest.holds(text, known)?,
         };
+        if std::env::var_os("RDEBUG").is_some() { eprintln!("TRY {holds} {} {:.2?} own {:.2?} {known:?}", text.len(), self.interest.runner().spent(), crate::process::thread_cpu()); } // DEBUG
         self.tried.insert(key, holds);
         if holds {
             self.best = text.into();

@@ -67,6 +67,7 @@ impl<F: Form> Search<'_, '_, F> {
     /// For edits of which most will do.
     pub fn bisect(&mut self, find: impl Fn(&F) -> Vec<F::Edit>) -> Result<()> {
         let base = Rc::clone(&self.best);
+        if std::env::var_os("RDEBUG").is_some() { eprintln!("BISECT {}", find(&base).len()); } // DEBUG
         self.keep_most(&base, &find(&base).iter().collect::<Vec<_>>()).map(drop)
     }
 
@@ -99,11 +100,14 @@ impl<F: Form> Search<'_, '_, F> {
             while candidates.len() < width && next < edits.len() {
                 let is_new = |new: &Rc<F>| candidates.iter().all(|(_, other)| other.text() != new.text());
                 let candidate = self.edited(&base, &[&edits[next]])?.filter(is_new);
-                candidates.extend(candidate.filter(|new| !self.reduction.has_refused(new.text())).map(|new| (next, new)));
+                candidates
+                    .extend(candidate.filter(|new| !self.reduction.has_refused(new.text())).map(|new| (next, new)));
                 next += 1;
             }
             match self.first_success(&base, &edits, &candidates)? {
-                Some(place) => (base, edits, next, misses) = (Rc::clone(&self.best), find(&self.best), place, misses / 4),
+                Some(place) => {
+                    (base, edits, next, misses) = (Rc::clone(&self.best), find(&self.best), place, misses / 4)
+                }
                 None => misses += candidates.len(),
             }
         }
@@ -112,6 +116,7 @@ impl<F: Form> Search<'_, '_, F> {
 
     fn screen(&mut self, candidates: &[&F]) -> Result<Option<Vec<bool>>> {
         let known: Vec<Known> = candidates.iter().map(|candidate| candidate.known()).collect();
+        if std::env::var_os("RDEBUG").is_some() { eprintln!("PACK {}", known.len()); } // DEBUG
         F::packed(candidates).map_or(Ok(None), |packed| self.reduction.interest.screen(&packed, &known))
     }
 

@@ -190,7 +190,8 @@ mod tests {
 
     #[test]
     fn changes_at_different_depths_all_apply() {
-        let units = [parse("int f(int a, int b) { if (a) a = f(f(1, 2), 3); return a + b; } int g[] = {4, 5};").unwrap()];
+        let units =
+            [parse("int f(int a, int b) { if (a) a = f(f(1, 2), 3); return a + b; } int g[] = {4, 5};").unwrap()];
         let nodes = Nodes::of(&units);
         let changes = [
             nodes.remove(find::<Declaration>(&nodes, "int b")),

@@ -211,7 +211,8 @@ mod tests {
         let text = "int a; int f(int b) { b = a; { int a = b; for (int b = a; b;) a = b; b = a; } return a; }";
         let mut units = [parse(text).unwrap()];
         make_locals_unique(&mut units);
-        let expected = "int a; int f(int b) { b = a; { int a_3 = b; for (int b_4 = a_3; b_4;) a_3 = b_4; b = a_3; } return a; }";
+        let expected =
+            "int a; int f(int b) { b = a; { int a_3 = b; for (int b_4 = a_3; b_4;) a_3 = b_4; b = a_3; } return a; }";
         assert_eq!(units[0].to_string(), parse(expected).unwrap().to_string());
     }
 }

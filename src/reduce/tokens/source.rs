@@ -115,10 +115,7 @@ impl Source {
             for place in self.outline(block.range.clone()) {
                 let end = self.partner(place) + 1;
                 if self.opens_code(place) || self.opens_fields(place) {
-                    blocks.push(Item {
-                        range: self.inside(place),
-                        depth: block.depth + 1,
-                    });
+                    blocks.push(Item { range: self.inside(place), depth: block.depth + 1 });
                 }
                 let goes_on = self.at(end) == "else" || (self.at(start) == "do" && self.at(end) == "while");
                 if (self.at(place) == ";" || self.opens_code(place) || self.at(place).starts_with('#')) && !goes_on {

@@ -111,7 +111,14 @@ impl Tree {
                 _ => return None,
             }
         }
-        best.is_none_or(|best| standing >= best.standing).then_some(Self { units, model, text, standing, measure, known })
+        best.is_none_or(|best| standing >= best.standing).then_some(Self {
+            units,
+            model,
+            text,
+            standing,
+            measure,
+            known,
+        })
     }
 
     /// A bound on the interpreter's steps, if it calls the program defined.

@@ -13,7 +13,8 @@ fn depth(survey: &Survey, expr: &Expr) -> usize {
 
 /// Whether a constant could stand in its place, and would be shorter.
 fn is_replaceable(survey: &Survey, expr: &Expr) -> bool {
-    let is_whole_statement = survey.nodes.parent::<Stmt>(expr).is_some_and(|stmt| matches!(stmt.kind, StmtKind::Expr(_)));
+    let is_whole_statement =
+        survey.nodes.parent::<Stmt>(expr).is_some_and(|stmt| matches!(stmt.kind, StmtKind::Expr(_)));
     !matches!(expr.kind, ExprKind::Int(_)) && !is_whole_statement && survey.nodes.is_read(expr)
 }
 
@@ -95,7 +96,8 @@ pub fn literals(survey: &Survey) -> Vec<Edit> {
         let shorter: Vec<Expr> = match &expr.kind {
             &ExprKind::Int(literal @ IntLiteral { value, .. }) => {
                 // No array or bit-field may be left empty.
-                let is_size = !matches!(nodes.ancestors(expr).next(), Some(Node::Expr(_) | Node::Stmt(_) | Node::Initializer(_)));
+                let is_size =
+                    !matches!(nodes.ancestors(expr).next(), Some(Node::Expr(_) | Node::Stmt(_) | Node::Initializer(_)));
                 let values = [0, 1, 2, 9, value / 256, value / 10, value];
                 let values = values.into_iter().filter(|new| *new <= value && (*new > 0 || !is_size));
                 let plain = values.map(|value| IntLiteral { value, ..IntLiteral::default() });
@@ -112,7 +114,8 @@ pub fn literals(survey: &Survey) -> Vec<Edit> {
             }
             _ => Vec::new(),
         };
-        let keeps_conversions = |new: &Expr| new.to_string().matches('%').count() == expr.to_string().matches('%').count();
+        let keeps_conversions =
+            |new: &Expr| new.to_string().matches('%').count() == expr.to_string().matches('%').count();
         edits.extend(shorter.into_iter().filter(keeps_conversions).map(|new| vec![nodes.replace(expr, new)]));
     }
     edits

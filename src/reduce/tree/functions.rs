@@ -136,7 +136,9 @@ pub fn all(survey: &Survey) -> Vec<Edit> {
     let (nodes, mut edits) = (&survey.nodes, Vec::new());
     edits.extend(join_units(survey));
     for item in nodes.all::<Item>() {
-        let Some((declaration, signature)) = item.declaration().and_then(|it| Some((it, it.signature()?))) else { continue };
+        let Some((declaration, signature)) = item.declaration().and_then(|it| Some((it, it.signature()?))) else {
+            continue;
+        };
         let definition = survey.functions().find(|(_, function)| function.declaration.name == declaration.name);
         if !signature.prototype {
             let prototype = Signature { prototype: true, ..signature.clone() };
@@ -144,7 +146,8 @@ pub fn all(survey: &Survey) -> Vec<Edit> {
         }
         match (&item.kind, definition) {
             (ItemKind::Function(function), _) => {
-                edits.extend([empty_body(survey, item, function), inline(survey, item, function)].into_iter().flatten());
+                edits
+                    .extend([empty_body(survey, item, function), inline(survey, item, function)].into_iter().flatten());
                 edits.extend(promote(survey, function).into_iter().chain([export(survey, declaration)]));
             }
             (_, Some((defining, _))) => {

@@ -35,7 +35,8 @@ pub fn texts(tree: &Tree) -> Vec<String> {
 
 /// Joins neighbouring lines that declare variables with the same specifiers.
 fn join_declarations(text: &str) -> String {
-    let declaration = pattern!(r"^( *(?:(?:static|const|volatile|signed|unsigned|char|short|int|long|float|double) )+)([^(]*);$");
+    let declaration =
+        pattern!(r"^( *(?:(?:static|const|volatile|signed|unsigned|char|short|int|long|float|double) )+)([^(]*);$");
     let (mut lines, mut last_specifiers): (Vec<String>, _) = (Vec::new(), None);
     for line in text.lines() {
         let parts = declaration.captures(line).map(|parts| parts.extract::<2>().1);

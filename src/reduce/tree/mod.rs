@@ -56,10 +56,11 @@ pub fn known(reduction: &mut Reduction<'_>, text: &str) -> Result<Option<Known>>
 
 /// Gives what is known of the result, or `None` if the program has no tree that fails as it does.
 pub fn reduce(reduction: &mut Reduction<'_>) -> Result<Option<Known>> {
-    let Some((units, model)) = parse(reduction, &reduction.best.clone())? else { return Ok(None) };
+    let Some((units, mut model)) = parse(reduction, &reduction.best.clone())? else { return Ok(None) };
     for drops_unused in [true, false] {
+        model.drops_unused = drops_unused;
         let runner = reduction.interest.runner();
-        let tree = Tree::first(units.clone(), Model { drops_unused, ..model.clone() }, runner);
+        let tree = Tree::first(units.clone(), model.clone(), runner);
         runner.ensure_may_go_on()?;
         if let Some(tree) = tree
             && reduction.consider(tree.text(), tree.known())?

@@ -86,7 +86,8 @@ fn parts(stmt: &Stmt) -> Vec<Vec<Stmt>> {
         StmtKind::For(parts) => {
             let For { start, condition, step, body } = &**parts;
             let after_start = |rest: Vec<Stmt>| [&start[..], &rest].concat();
-            let with = |condition, step| vec![StmtKind::For(For { condition, step, ..(**parts).clone() }.into()).into()];
+            let with =
+                |condition, step| vec![StmtKind::For(For { condition, step, ..(**parts).clone() }.into()).into()];
             let mut parts = vec![alone(body), after_start(alone(body)), start.clone()];
             parts.extend(condition.iter().chain(step).map(evaluated));
             parts.extend([with(None, step.clone()), with(condition.clone(), None)]);

@@ -14,7 +14,8 @@ const SHORT_TYPES: [IntKind; 6] =
 pub fn write_out_typedefs(survey: &Survey) -> Vec<Edit> {
     let (nodes, mut edits) = (&survey.nodes, Vec::new());
     let mut meanings: FxHashMap<&str, Type> = FxHashMap::default();
-    for typedef in survey.globals().filter(|global| global.storage == Storage::Typedef && global.attributes.is_empty()) {
+    for typedef in survey.globals().filter(|global| global.storage == Storage::Typedef && global.attributes.is_empty())
+    {
         let meaning = match &typedef.ty.kind {
             TypeKind::Named(other) => meanings.get(&**other).map(|ty| ty.clone().qualified(typedef.ty.qualifiers)),
             _ => None,
@@ -48,7 +49,8 @@ fn lists_of<'t>(survey: &Survey<'t>, wanted: &Record, ty: &Type, initializer: &'
         TypeKind::Record(own) if own.tag == wanted.tag => vec![elements],
         TypeKind::Record(own) => {
             let records = survey.nodes.all::<Type>().filter_map(record).filter(|other| other.tag == own.tag);
-            let members = own.members.iter().chain(records.filter_map(|other| other.members.as_ref())).take(1).flatten();
+            let members =
+                own.members.iter().chain(records.filter_map(|other| other.members.as_ref())).take(1).flatten();
             members.map(|member| &member.ty).zip(elements).flat_map(below).collect()
         }
         _ => Vec::new(),
@@ -57,9 +59,8 @@ fn lists_of<'t>(survey: &Survey<'t>, wanted: &Record, ty: &Type, initializer: &'
 
 fn drop_members<'t>(survey: &Survey<'t>, definition: &Record, members: &[Declaration]) -> Vec<Edit> {
     let nodes = &survey.nodes;
-    let lists_in = |variable: &'t Declaration| {
-        Some(lists_of(survey, definition, &variable.ty, variable.initializer.as_ref()?))
-    };
+    let lists_in =
+        |variable: &'t Declaration| Some(lists_of(survey, definition, &variable.ty, variable.initializer.as_ref()?));
     let lists: Vec<&[Element]> = survey.variables().filter_map(lists_in).flatten().collect();
     let drop = |index: usize| {
         let place = members[..index].iter().filter(|member| member.name.is_some()).count();
@@ -141,14 +142,17 @@ fn plainer_declarations(survey: &Survey) -> Vec<Edit> {
 pub fn all(survey: &Survey) -> Vec<Edit> {
     let mut edits = [write_out_typedefs(survey), plainer_declarations(survey)].concat();
     edits.extend(survey.nodes.all::<Type>().filter_map(|ty| record_edits(survey, ty)).flatten());
-    let losses: [fn(Qualifiers) -> Qualifiers; 2] = [|it| Qualifiers { constant: false, restrict: false, ..it }, |it| Qualifiers { volatile: false, ..it }];
+    let losses: [fn(Qualifiers) -> Qualifiers; 2] =
+        [|it| Qualifiers { constant: false, restrict: false, ..it }, |it| Qualifiers { volatile: false, ..it }];
     for lose in losses {
         let plainer = |ty: &Type| Type { qualifiers: lose(ty.qualifiers), kind: ty.kind.clone() };
         edits.extend(retype(survey, |ty| (lose(ty.qualifiers) != ty.qualifiers).then(|| plainer(ty))));
     }
     for (old, new) in IntKind::ALL.into_iter().flat_map(|old| SHORT_TYPES.map(|new| (old, new))) {
         if new.spelling().len() < old.spelling().len() {
-            edits.extend(retype(survey, |ty| (ty.kind == TypeKind::Int(old)).then(|| Type::from(new).qualified(ty.qualifiers))));
+            edits.extend(retype(survey, |ty| {
+                (ty.kind == TypeKind::Int(old)).then(|| Type::from(new).qualified(ty.qualifiers))
+            }));
         }
     }
     let is_other = |ty: &Type| match &ty.kind {

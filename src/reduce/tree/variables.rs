@@ -24,7 +24,8 @@ fn drop_initializer(survey: &Survey, variable: &Declaration) -> Option<Edit> {
 }
 
 pub fn drop_initializers(survey: &Survey) -> Vec<Edit> {
-    let is_worth_it = |variable: &&Declaration| variable.initializer.as_ref().is_some_and(|it| survey.nodes.size(it) > 2);
+    let is_worth_it =
+        |variable: &&Declaration| variable.initializer.as_ref().is_some_and(|it| survey.nodes.size(it) > 2);
     survey.variables().filter(is_worth_it).filter_map(|variable| drop_initializer(survey, variable)).collect()
 }
 
@@ -53,7 +54,9 @@ fn whole_statement<'t>(survey: &Survey<'t>, expr: &Expr) -> Option<&'t Stmt> {
 /// The assignments `variable = value`, each with its value.
 fn assignments<'t>(survey: &Survey<'t>, variable: &Declaration) -> Vec<(&'t Expr, &'t Expr)> {
     let assignment = |name: &Expr| match survey.nodes.parent::<Expr>(name)? {
-        whole @ Expr { kind: ExprKind::Assign(None, _, value), .. } if !survey.nodes.is_read(name) => Some((whole, &**value)),
+        whole @ Expr { kind: ExprKind::Assign(None, _, value), .. } if !survey.nodes.is_read(name) => {
+            Some((whole, &**value))
+        }
         _ => None,
     };
     survey.uses(variable).filter_map(assignment).collect()
@@ -103,13 +106,16 @@ fn drop_level(survey: &Survey, variable: &Declaration) -> Option<Vec<Edit>> {
     };
     let uses: Edit = survey.uses(variable).filter_map(direct).collect();
     let initializers = match &variable.initializer {
-        Some(Initializer::List(elements)) => elements.iter().take(4).map(|element| Some(element.value.clone())).collect(),
+        Some(Initializer::List(elements)) => {
+            elements.iter().take(4).map(|element| Some(element.value.clone())).collect()
+        }
         Some(Initializer::Expr(Expr { kind: ExprKind::Unary(UnaryOp::AddressOf, object), .. })) => {
             vec![Some((**object).clone().into()), Some(Expr::int(0).into())]
         }
         other => vec![other.clone()],
     };
-    let with = |initializer| nodes.replace(variable, Declaration { ty: inner.clone(), initializer, ..variable.clone() });
+    let with =
+        |initializer| nodes.replace(variable, Declaration { ty: inner.clone(), initializer, ..variable.clone() });
     Some(initializers.into_iter().map(|initializer| [uses.clone(), vec![with(initializer)]].concat()).collect())
 }
 
@@ -158,7 +164,8 @@ fn shorten(survey: &Survey, initializer: &Initializer) -> Vec<Edit> {
     match &elements[..] {
         [] => Vec::new(),
         [only] => {
-            let is_scalar = |variable: &Declaration| matches!(variable.ty.kind, TypeKind::Int(_) | TypeKind::Pointer(_));
+            let is_scalar =
+                |variable: &Declaration| matches!(variable.ty.kind, TypeKind::Int(_) | TypeKind::Pointer(_));
             let may_lose_braces = nodes.parent(initializer).is_none_or(is_scalar);
             Vec::from_iter(may_lose_braces.then(|| vec![nodes.replace(initializer, only.value.clone())]))
         }
