@@ -5,19 +5,19 @@ target/bench/plain to measure them again.
 """
 
 import argparse
-import itertools
 import json
 import os
 import random
 import re
 import shlex
+import shutil
 import signal
 import subprocess
 import time
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from measure import CAPPED, ROOT, WORK, firstbug, firstbug_json, fresh, measure, tree, tree_cpu
+from measure import ROOT, WORK, firstbug, fresh, measure, tree, tree_cpu
 
 INCLUDE = shlex.quote(f"-I{ROOT}/configs/include")
 CLANG = f"clang-14 -O2 -ffreestanding -nostdlibinc {INCLUDE}"
@@ -40,8 +40,9 @@ MISCOMPILES = {
     "clang-indvars-drops-loop-exit": "clang-14 -Os",
 }
 CSMITH_HEADERS = "-I/usr/include/csmith"
+ENVIRONMENT = {**os.environ, "LLVM_DISABLE_SYMBOLIZATION": "1", "ASAN_OPTIONS": "detect_leaks=0:symbolize=0"}
 
-# The usual script for wrong code, with its cheapest checks first. It keeps the exit status of the failing binary.
+# The usual script for wrong code, with its cheapest checks first. The failing binary must keep its exit status.
 SANITIZER_TEST = """#!/bin/sh
 ulimit -t 10
 run() (ulimit -t 1; ulimit -f 1024; exec "$@")
@@ -63,6 +64,13 @@ class Result:
     cpu: float
     size: int
     is_capped: bool = False
+    triage_cpu: float | None = None
+    """With the versions, the pass and the report."""
+
+
+def preprocess(folder: Path, compiler: str) -> None:
+    """With `CLANG`, it has small stand-ins for the system headers, which GCC accepts too."""
+    measure([*shlex.split(compiler), "-w", CSMITH_HEADERS, "-E", "-P", "program.c", "-o", "small.c"], folder)
 
 
 def plain(folder: Path, compiler: str, source: str, test: str, cap: float) -> Result:
@@ -74,14 +82,13 @@ def plain(folder: Path, compiler: str, source: str, test: str, cap: float) -> Re
             return earlier
     fresh(str(folder.relative_to(WORK)))
     (folder / "program.c").write_text(source)
-    measure([*shlex.split(compiler), "-w", CSMITH_HEADERS, "-E", "-P", "program.c", "-o", "small.c"], folder)
+    preprocess(folder, compiler)
     (folder / "test.sh").write_text(test)
     (folder / "test.sh").chmod(0o755)
-    environment = {**os.environ, "LLVM_DISABLE_SYMBOLIZATION": "1", "ASAN_OPTIONS": "detect_leaks=0:symbolize=0"}
     # The sanitizers reserve terabytes of address space, so that cannot be capped.
     command = ["prlimit", "--core=0", "cvise", "--n", "1", "--tidy", "--timeout", "100000", "./test.sh", "small.c"]
     with (folder / "log").open("w") as log:
-        cvise = subprocess.Popen(command, cwd=folder, env=environment, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+        cvise = subprocess.Popen(command, cwd=folder, env=ENVIRONMENT, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
     cpu = 0.0
     while (ended := os.wait4(cvise.pid, os.WNOHANG))[0] == 0 and (cpu := tree_cpu(cvise.pid)) < cap:
         time.sleep(1)
@@ -99,17 +106,21 @@ def plain(folder: Path, compiler: str, source: str, test: str, cap: float) -> Re
 
 
 def ours(folder: Path, *campaign: str | Path) -> Result:
-    """All of triage: blame, versions and the report too."""
+    """The time of reducing is that of triage, less that of a triage which is handed the reduced program."""
     firstbug(folder, "run", "out", "--no-triage", *campaign)
-    cpu = firstbug(folder, "triage", "out").cpu
-    return Result(cpu, firstbug_json(folder, "triage", "out")["bugs"][0]["reduced_bytes"])
+    shutil.copytree(folder / "out", folder / "handed")
+    whole = firstbug(folder, "triage", "out").cpu
+    [reduced] = folder.glob("out/bugs/*/reduced.c")
+    shutil.copy(reduced, folder / "handed" / "bugs" / reduced.parent.name)
+    rest = 0.0 if os.environ.get("QUICK") else firstbug(folder, "triage", "handed", "--no-reduce").cpu
+    return Result(whole - rest, reduced.stat().st_size, triage_cpu=whole)
 
 
 def bury(fault: str, host: str, rng: random.Random) -> str:
     """Scatters the fault's globals and functions among Csmith's. `func_1` runs it, and its result is checksummed."""
     fault = re.sub(r"/\*.*?\*/|#include.*?\n|  return 0;\n(?=\}\n$)", "", fault, flags=re.DOTALL)
     fault = re.sub(r'printf\("checksum = %.\\n", (.*)\);', r"g_0 = \1;", fault)
-    fault = fault.replace("int main(void)", "__attribute__((noinline)) void func_0(void)")
+    fault = fault.replace("int main(void)", "__attribute__((noinline)) void func_0(void)").replace("NULL", "0")
     function = re.compile(r"^\S.*\) \{\n(?: .*\n)*\}\n", re.MULTILINE)
     lines = host.splitlines(keepends=True)
 
@@ -126,33 +137,39 @@ def bury(fault: str, host: str, rng: random.Random) -> str:
     return re.sub(r"( func_1\(void\)\n\{.*\n)", r"\1    func_0();\n", program)
 
 
-def behaviour(folder: Path, compiler: str) -> tuple[int, bytes]:
-    """The exit status as a shell gives it, and the output."""
+def exit_status(folder: Path, compiler: str) -> int:
+    """Of the binary, as a shell gives it."""
     measure([*shlex.split(compiler), "-w", CSMITH_HEADERS, "program.c", "-o", "program"], folder)
-    ran = subprocess.run([*CAPPED, "sh", "-c", "(ulimit -t 1; ./program)"], cwd=folder, capture_output=True, check=False)
-    return (ran.returncode if ran.returncode >= 0 else 128 - ran.returncode), ran.stdout
+    return int(measure(["sh", "-c", "(ulimit -t 1; exec ./program >output); echo $?"], folder).stdout)
 
 
 def reference_for(compiler: str) -> str:
     return "clang-14 -O0" if compiler.startswith("gcc") else "gcc-12 -O0"
 
 
+def sanitizer_test(compiler: str, status: int) -> str:
+    return SANITIZER_TEST.format(reference=reference_for(compiler), compiler=compiler, status=status)
+
+
 def buried(name: str, first_seed: int) -> Path:
-    """A folder with the first Csmith program of 45 to 55 KB that ends, and in which the fault still shows."""
+    """A folder with the first Csmith program of 45 to 55 KB that passes the sanitizer script with the fault in it."""
     folder, compiler = WORK / "buried" / f"{name}-{first_seed}", MISCOMPILES[name]
     if (folder / "status").exists():
         return folder
     fresh(f"buried/{folder.name}")
     fault = (ROOT / "tests" / "faults" / f"{name}.c").read_text()
-    for seed in itertools.count(first_seed + 100 * list(MISCOMPILES).index(name)):
+    start = first_seed + 100 * list(MISCOMPILES).index(name)
+    for seed in range(start, start + 500):
         host = measure(["csmith", "--seed", str(seed), "--max-funcs", "6"], folder).stdout
         if 45_000 <= len(host) <= 55_000:
             (folder / "program.c").write_text(bury(fault, host, random.Random(seed)))
-            right = behaviour(folder, reference_for(compiler))
-            if right[0] == 0 and (seen := behaviour(folder, compiler)) != right:
-                (folder / "status").write_text(str(seen[0]))
-                break
-    return folder
+            status = exit_status(folder, compiler)
+            preprocess(folder, CLANG)
+            test = ["sh", "-c", sanitizer_test(compiler, status)]
+            if subprocess.run(test, cwd=folder, env=ENVIRONMENT, capture_output=True, check=False).returncode == 0:
+                (folder / "status").write_text(str(status))
+                return folder
+    raise SystemExit(f"{name} shows in none of the programs")
 
 
 def miscompile(name: str, arguments: argparse.Namespace) -> tuple[Result | None, Result | None]:
@@ -162,11 +179,9 @@ def miscompile(name: str, arguments: argparse.Namespace) -> tuple[Result | None,
         folder = fresh(f"reduction/{case.name}")
         (folder / "in").mkdir()
         (folder / "in" / "program.c").write_text(source)
-        mine = ours(folder, "--corpus", "in", "--cc", compiler)
+        mine = ours(folder, "--corpus", "in", "--cc", compiler, "--cc", reference_for(compiler))
     if arguments.only != "ours":
-        status = (case / "status").read_text()
-        test = SANITIZER_TEST.format(reference=reference_for(compiler), compiler=compiler, status=status)
-        # With small stand-ins for the system headers, which GCC and Clang both accept.
+        test = sanitizer_test(compiler, int((case / "status").read_text()))
         theirs = plain(WORK / "plain" / case.name, CLANG, source, test, arguments.cap)
     return mine, theirs
 
@@ -187,7 +202,8 @@ def crash(name: str, arguments: argparse.Namespace) -> tuple[Result | None, Resu
 def describe(who: str, result: Result | None) -> str:
     if result is None:
         return ""
-    return f"  {who} {result.cpu:6.1f} s, {result.size:5} bytes{' when stopped' if result.is_capped else ''}"
+    triage = f" ({result.triage_cpu:4.1f} s for all of triage)" if result.triage_cpu else ""
+    return f"  {who} {result.cpu:6.1f} s{triage}, {result.size:5} bytes{' when stopped' if result.is_capped else ''}"
 
 
 def main() -> None:
