@@ -48,6 +48,10 @@ pub fn settle(
         let seen = subject.observe(runners.first(), &toolchain[group.reference()], Goal::Run(limit))?;
         evidence.first.insert(group.reference(), seen);
     }
+    // Once the interpreter's answer is withdrawn, the binaries may well agree.
+    if !evidence.disagrees(group) {
+        return Ok(());
+    }
     let mut dispute = Dispute { objection, ..Dispute::default() };
     let mut ask = |witnesses: Vec<Configuration>| {
         runners.map(&witnesses, |runner, witness| {

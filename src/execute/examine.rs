@@ -9,7 +9,7 @@ use super::confirm::{confirm_build_failures, excuse_bad_mixes};
 use super::first_pass::first_pass;
 use super::{ConfigurationChoice, Depth, IsConfirmed, Subject, settle};
 use crate::case::{Behaviour, TestCase};
-use crate::compilers::Toolchain;
+use crate::compilers::{Group, Toolchain};
 use crate::oracle::{self, Evidence, Finding, Judgement, Reason, Step, Verdict};
 use crate::process::RunnerPool;
 
@@ -83,9 +83,11 @@ impl Examination {
         self.looks.iter().find_map(|look| Some((look, look.judgement.doubt.as_ref()?)))
     }
 
-    /// What the program does under the first ABI, if it ends and every binary agrees.
+    /// What the program does under the first ABI, if it ends, and every binary agrees with the others and with what is
+    /// expected.
     pub fn agreed_behaviour(&self, toolchain: &Toolchain) -> Option<Behaviour> {
-        let group = toolchain.groups.first()?;
+        let is_agreed = |group: &&Group| !self.looks.iter().any(|look| look.evidence.disagrees(group));
+        let group = toolchain.groups.first().filter(is_agreed)?;
         let mut behaviours = self.looks.iter().flat_map(|look| look.evidence.behaviours(group)).map(|(_, did)| did);
         behaviours.next().filter(|first| first.ended() && behaviours.all(|other| other == *first))
     }

@@ -21,7 +21,7 @@ fn the_corpus_has_each_bug_first_and_needs_no_reference() {
     sandbox.shell("rm -r in").exits(0);
     sandbox.firstbug("run again --corpus quick --by original --cc 'gcc -O2' --cc 'clang -O1'").exits(1);
     let records = firstbug::store::Store::open(&sandbox.path("again")).unwrap().records().unwrap();
-    assert_eq!(records.iter().map(|record| record.steps.len()).collect::<Vec<_>>(), [3, 2, 2]);
+    assert_eq!(records.iter().map(|record| record.steps.len()).collect::<Vec<_>>(), [2, 2, 2]);
     assert_eq!(sandbox.status("again")["verdicts"]["pass"], 2);
 
     // A known checksum still shows a compiler wrong.
