@@ -82,6 +82,13 @@ impl<'a> Reduction<'a> {
         Ok(reduction)
     }
 
+    /// Does work of our own, which is to end early if it is told that it is cancelled.
+    fn in_process<T>(&mut self, work: impl FnOnce(search::IsCancelled<'_>) -> T) -> Result<T> {
+        let runner = &*self.interest.runner();
+        let done = work(&|| runner.ensure_may_go_on().is_err());
+        runner.ensure_may_go_on().map(|()| done)
+    }
+
     fn has_refused(&self, text: &str) -> bool {
         self.tried.get(&xxh3_64(text.as_bytes())) == Some(&false)
     }
@@ -93,7 +100,14 @@ impl<'a> Reduction<'a> {
             Some(holds) => *holds,
             None => self.interest.holds(text, known)?,
         };
-        if std::env::var_os("RDEBUG").is_some() { eprintln!("TRY {holds} {} {:.2?} own {:.2?} {known:?}", text.len(), self.interest.runner().spent(), crate::process::thread_cpu()); } // DEBUG
+        if std::env::var_os("RDEBUG").is_some() {
+            eprintln!(
+                "TRY {holds} {} {:.2?} own {:.2?} {known:?}",
+                text.len(),
+                self.interest.runner().spent(),
+                crate::process::thread_cpu()
+            );
+        } // DEBUG
         self.tried.insert(key, holds);
         if holds {
             self.best = text.into();

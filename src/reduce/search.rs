@@ -1,15 +1,18 @@
 //! The search for a smaller program that still fails. It is the same over a tree and over tokens.
 
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use anyhow::Result;
 
 use super::{Known, Reduction};
-use crate::process::Runner;
 
-/// The most candidates that share a compile, and the most text that they may have together.
+/// Bounds on the candidates that share a compile, and on the text that they have together.
 const MOST_PACKED: usize = 24;
 const MOST_PACKED_BYTES: usize = 12_000;
+const FEWEST_PACKED: usize = 6;
+
+pub type IsCancelled<'c> = &'c dyn Fn() -> bool;
 
 /// A way to hold a program, and to edit it.
 pub trait Form: Sized {
@@ -18,7 +21,10 @@ pub trait Form: Sized {
     fn text(&self) -> &str;
 
     /// `None` if it is plain without a compiler that the result is invalid, or no better than `best`.
-    fn edited(&self, edits: &[&Self::Edit], best: &Self, runner: &Runner) -> Option<Self>;
+    fn edited(&self, edits: &[&Self::Edit], best: &Self, is_cancelled: IsCancelled<'_>) -> Option<Self>;
+
+    /// For each edit, a hash that mostly stays the same when other parts of the program change.
+    fn keys(&self, edits: &[Self::Edit]) -> Vec<u64>;
 
     fn known(&self) -> Known {
         Known::Nothing
@@ -49,10 +55,7 @@ impl<F: Form> Search<'_, '_, F> {
     }
 
     fn edited(&mut self, base: &F, edits: &[&F::Edit]) -> Result<Option<Rc<F>>> {
-        let runner = self.reduction.interest.runner();
-        let candidate = base.edited(edits, &self.best, runner);
-        runner.ensure_may_go_on()?;
-        Ok(candidate.map(Rc::new))
+        Ok(self.reduction.in_process(|is_cancelled| base.edited(edits, &self.best, is_cancelled))?.map(Rc::new))
     }
 
     fn try_edits(&mut self, base: &F, edits: &[&F::Edit]) -> Result<bool> {
@@ -64,87 +67,113 @@ impl<F: Form> Search<'_, '_, F> {
         self.try_edits(&base, &find(&base).iter().collect::<Vec<_>>())
     }
 
-    /// For edits of which most will do.
+    /// For edits of which most will do. Tries them all at once, and then each half, the later first: uses go before
+    /// what they use.
     pub fn bisect(&mut self, find: impl Fn(&F) -> Vec<F::Edit>) -> Result<()> {
         let base = Rc::clone(&self.best);
-        if std::env::var_os("RDEBUG").is_some() { eprintln!("BISECT {}", find(&base).len()); } // DEBUG
-        self.keep_most(&base, &find(&base).iter().collect::<Vec<_>>()).map(drop)
-    }
-
-    /// Tries all the edits at once, and then each half, the later first: uses go before what they use.
-    fn keep_most(&mut self, base: &F, edits: &[&F::Edit]) -> Result<bool> {
-        let (mut kept, mut open) = (Vec::new(), vec![edits]);
+        if std::env::var_os("RDEBUG").is_some() {
+            eprintln!("BISECT {}", find(&base).len());
+        } // DEBUG
+        let edits = find(&base);
+        let edits: Vec<&F::Edit> = edits.iter().collect();
+        let (mut kept, mut open) = (Vec::new(), vec![&edits[..]]);
         while let Some(group) = open.pop().filter(|group| !group.is_empty()) {
             let with_group = [&kept, group].concat();
-            if self.try_edits(base, &with_group)? {
+            if self.try_edits(&base, &with_group)? {
                 kept = with_group;
             } else if group.len() > 1 {
                 open.extend(group.chunks(group.len().div_ceil(2)));
             }
         }
-        Ok(!kept.is_empty())
+        Ok(())
     }
 
-    /// For edits that overlap, or of which most will not do. They are found anew after each success. The longer
-    /// there is none, the more candidates share a compile.
+    /// For edits that overlap, or of which most will not do. They are found anew after each success, and each is
+    /// tried once.
     pub fn one_at_a_time(&mut self, find: impl Fn(&F) -> Vec<F::Edit>) -> Result<()> {
-        let (mut base, mut edits) = (Rc::clone(&self.best), find(&self.best));
-        let (mut next, mut misses, mut shows_when_packed) = (0, 0, None);
-        while next < edits.len() {
-            let room = (MOST_PACKED_BYTES / base.text().len().max(1)).min(MOST_PACKED);
-            if misses >= 2 && room > 2 && shows_when_packed.is_none() {
-                shows_when_packed = Some(self.screen(&[&base])? == Some(vec![true]));
-            }
-            let width = if shows_when_packed == Some(true) { (2 * misses).min(room).max(1) } else { 1 };
-            let mut candidates: Vec<Candidate<F>> = Vec::new();
-            while candidates.len() < width && next < edits.len() {
-                let is_new = |new: &Rc<F>| candidates.iter().all(|(_, other)| other.text() != new.text());
-                let candidate = self.edited(&base, &[&edits[next]])?.filter(is_new);
-                candidates
-                    .extend(candidate.filter(|new| !self.reduction.has_refused(new.text())).map(|new| (next, new)));
-                next += 1;
-            }
-            match self.first_success(&base, &edits, &candidates)? {
-                Some(place) => {
-                    (base, edits, next, misses) = (Rc::clone(&self.best), find(&self.best), place, misses / 4)
+        let (mut tried, mut misses, mut shows_when_packed) = (HashSet::new(), 0, None);
+        'found_anew: loop {
+            let (base, edits) = (Rc::clone(&self.best), find(&self.best));
+            let keys = numbered(base.keys(&edits));
+            let mut untried =
+                (0..edits.len()).filter(|place| !tried.contains(&keys[*place])).collect::<Vec<_>>().into_iter();
+            while untried.len() > 0 {
+                let mut width = self.width(misses);
+                if width > 2 && shows_when_packed.is_none() {
+                    shows_when_packed = Some(self.screen(&[&base])? == Some(vec![true]));
                 }
-                None => misses += candidates.len(),
+                if width <= 2 || shows_when_packed == Some(false) {
+                    width = 1;
+                }
+                let mut candidates: Vec<Candidate<F>> = Vec::new();
+                while candidates.len() < width
+                    && let Some(place) = untried.next()
+                {
+                    tried.insert(keys[place]);
+                    let is_new = |new: &Rc<F>| candidates.iter().all(|(_, other)| other.text() != new.text());
+                    let candidate = self.edited(&base, &[&edits[place]])?.filter(is_new);
+                    candidates.extend(
+                        candidate.filter(|new| !self.reduction.has_refused(new.text())).map(|new| (place, new)),
+                    );
+                }
+                let Some(open) = self.take_some(&base, &edits, &candidates)? else {
+                    misses += candidates.len();
+                    continue;
+                };
+                for place in open {
+                    tried.remove(&keys[place]);
+                }
+                misses /= 4;
+                continue 'found_anew;
             }
+            return Ok(());
         }
-        Ok(())
+    }
+
+    /// How many candidates to try in one compile after so many misses. A binary tells which of them fail. A compiler's
+    /// failure tells only that one does, so that pays only where successes are rare.
+    fn width(&self, misses: usize) -> usize {
+        let wanted = if self.reduction.interest.runs() { FEWEST_PACKED + 2 * misses } else { misses / 2 };
+        wanted.min(MOST_PACKED).min(MOST_PACKED_BYTES / self.best.text().len().max(1))
     }
 
     fn screen(&mut self, candidates: &[&F]) -> Result<Option<Vec<bool>>> {
         let known: Vec<Known> = candidates.iter().map(|candidate| candidate.known()).collect();
-        if std::env::var_os("RDEBUG").is_some() { eprintln!("PACK {}", known.len()); } // DEBUG
+        if std::env::var_os("RDEBUG").is_some() {
+            eprintln!("PACK {}", known.len());
+        } // DEBUG
         F::packed(candidates).map_or(Ok(None), |packed| self.reduction.interest.screen(&packed, &known))
     }
 
-    /// Takes what it can of the candidates, and gives the place to go on from if it took any.
-    fn first_success(&mut self, base: &F, edits: &[F::Edit], candidates: &[Candidate<F>]) -> Result<Option<usize>> {
-        if candidates.len() <= 2 {
-            for (place, candidate) in candidates {
+    /// `None` if it takes no candidate. Otherwise the places of those that have not been ruled out.
+    fn take_some(&mut self, base: &F, edits: &[F::Edit], candidates: &[Candidate<F>]) -> Result<Option<Vec<usize>>> {
+        let places = |candidates: &[Candidate<F>]| candidates.iter().map(|(place, _)| *place).collect::<Vec<_>>();
+        let may_fail = match candidates {
+            [] => return Ok(None),
+            [(place, only)] => return Ok(self.consider(Rc::clone(only))?.then(|| vec![*place])),
+            [_, _] => None,
+            _ => self.screen(&candidates.iter().map(|(_, candidate)| &**candidate).collect::<Vec<_>>())?,
+        };
+        if let Some(may_fail) = may_fail.filter(|may_fail| self.reduction.interest.runs() || !may_fail.contains(&true))
+        {
+            let promising =
+                places(candidates).into_iter().zip(may_fail).filter_map(|(place, may)| may.then_some(place));
+            let promising: Vec<usize> = promising.collect();
+            let together: Vec<&F::Edit> = promising.iter().map(|place| &edits[*place]).collect();
+            if promising.len() > 1 && self.try_edits(base, &together)? {
+                return Ok(Some(promising));
+            }
+            for (place, candidate) in candidates.iter().filter(|(place, _)| promising.contains(place)) {
                 if self.consider(Rc::clone(candidate))? {
-                    return Ok(Some(*place));
+                    return Ok(Some(promising.into_iter().filter(|other| other >= place).collect()));
                 }
             }
             return Ok(None);
         }
-        match self.screen(&candidates.iter().map(|(_, candidate)| &**candidate).collect::<Vec<_>>())? {
-            // A binary tells of each candidate, and a compiler's failure only that there is one.
-            Some(may_fail) if self.reduction.interest.runs() || !may_fail.contains(&true) => {
-                let places = candidates.iter().zip(may_fail).filter_map(|((place, _), may)| may.then_some(*place));
-                let places: Vec<usize> = places.collect();
-                let promising: Vec<&F::Edit> = places.iter().map(|place| &edits[*place]).collect();
-                Ok(self.keep_most(base, &promising)?.then(|| places[0]))
-            }
-            _ => {
-                let (first, second) = candidates.split_at(candidates.len() / 2);
-                match self.first_success(base, edits, first)? {
-                    None => self.first_success(base, edits, second),
-                    success => Ok(success),
-                }
-            }
+        let (first, second) = candidates.split_at(candidates.len() / 2);
+        match self.take_some(base, edits, first)? {
+            Some(open) => Ok(Some([open, places(second)].concat())),
+            None => self.take_some(base, edits, second),
         }
     }
 
@@ -159,4 +188,10 @@ impl<F: Form> Search<'_, '_, F> {
             }
         }
     }
+}
+
+/// Tells equal keys apart by their order.
+fn numbered(keys: Vec<u64>) -> Vec<(u64, usize)> {
+    let mut counts = HashMap::new();
+    keys.into_iter().map(|key| (key, *counts.entry(key).and_modify(|count| *count += 1).or_insert(0))).collect()
 }

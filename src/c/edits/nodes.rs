@@ -31,7 +31,17 @@ macro_rules! kinds {
             $($kind($kind)),*
         }
 
-        impl Node<'_> {
+        impl OwnedNode {
+            pub fn node(&self) -> Node<'_> {
+                match self { $(Self::$kind(part) => part.node()),* }
+            }
+        }
+
+        impl<'t> Node<'t> {
+            pub fn accept(self, visitor: &mut impl Visit<'t>) {
+                match self { $(Self::$kind(part) => visitor.$visit(part)),* }
+            }
+
             /// A node may lie at the same address as its first child.
             fn key(self) -> (&'static str, usize) {
                 match self { $(Self::$kind(node) => (stringify!($kind), std::ptr::from_ref(node).addr())),* }
@@ -92,6 +102,10 @@ impl<'t> Nodes<'t> {
     pub fn id(&self, part: &impl Part) -> NodeId {
         let ids = || self.entries.iter().enumerate().map(|(id, entry)| (entry.node.key(), id)).collect();
         self.ids.get_or_init(ids)[&part.node().key()]
+    }
+
+    pub fn at(&self, id: NodeId) -> Node<'t> {
+        self.entries[id].node
     }
 
     pub fn get<P: Part>(&self, id: NodeId) -> Option<&'t P> {

@@ -66,11 +66,15 @@ pub enum Roots {
     Exported,
 }
 
-/// Drops the items, locals and labels that the roots do not need. It goes by names, which should be unique.
-pub fn drop_unused(units: &mut [Unit], roots: Roots) {
+/// Drops the locals and labels that nothing uses. It goes by names, which should be unique.
+pub fn drop_unused_locals(units: &mut [Unit]) {
     for item in units.iter_mut().flat_map(|unit| &mut unit.items) {
-        while matches!(item.kind, ItemKind::Function(_)) && drop_unused_locals(item) {}
+        while matches!(item.kind, ItemKind::Function(_)) && drop_some_locals(item) {}
     }
+}
+
+/// Drops the items that the roots do not need.
+pub fn drop_unused_items(units: &mut [Unit], roots: Roots) {
     let mut is_needed = needed_items(&units.iter().flat_map(|unit| &unit.items).collect::<Vec<_>>(), roots).into_iter();
     units.iter_mut().for_each(|unit| unit.items.retain(|_| is_needed.next() == Some(true)));
 }
@@ -102,7 +106,7 @@ fn needed_items(items: &[&Item], roots: Roots) -> Vec<bool> {
 }
 
 /// Whether it dropped any.
-fn drop_unused_locals(function: &mut Item) -> bool {
+fn drop_some_locals(function: &mut Item) -> bool {
     struct Dropper {
         used: FxHashSet<Name>,
         has_dropped: bool,
@@ -170,7 +174,8 @@ mod tests {
 
     fn cleared(text: &str, roots: Roots) -> String {
         let mut units = [parse(text).unwrap()];
-        drop_unused(&mut units, roots);
+        drop_unused_locals(&mut units);
+        drop_unused_items(&mut units, roots);
         tidy(&mut units);
         units[0].to_string().split_whitespace().collect::<Vec<_>>().join(" ")
     }

@@ -7,10 +7,9 @@ use std::ops::Range;
 use anyhow::Result;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::search::{Form, Search};
+use super::search::{Form, IsCancelled, Search};
 use super::{Known, Reduction};
 use crate::case::TestCase;
-use crate::process::Runner;
 use source::{Edit, Source};
 
 struct Tokens {
@@ -35,7 +34,13 @@ impl Form for Tokens {
         &self.text
     }
 
-    fn edited(&self, edits: &[&Edit], best: &Self, _: &Runner) -> Option<Self> {
+    fn keys(&self, edits: &[Edit]) -> Vec<u64> {
+        let key =
+            |edit: &Edit| xxh3_64([&self.source.tokens[edit.range.clone()], &edit.with].concat().join(" ").as_bytes());
+        edits.iter().map(key).collect()
+    }
+
+    fn edited(&self, edits: &[&Edit], best: &Self, _: IsCancelled<'_>) -> Option<Self> {
         Self::parse(&self.source.render(edits)).filter(|edited| edited.measure() < best.measure())
     }
 }

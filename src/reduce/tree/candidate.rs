@@ -1,15 +1,14 @@
 //! A program as a tree, with what the checker and the interpreter make of it. Most bad candidates end here.
 
-use super::pack;
-use crate::c::edits::tidy::{Roots, drop_unused, tidy};
+use super::{lints, pack, ranking};
+use crate::c::edits::tidy::{Roots, drop_unused_items, drop_unused_locals, tidy};
 use crate::c::edits::{Edit, Nodes};
-use crate::c::syntax::{Declaration, Item, ItemKind, Stmt, StmtKind, Storage, TypeKind, Unit};
+use crate::c::syntax::{Item, Storage, Unit};
 use crate::c::{CheckError, Dialect, Exit, Limits, Outcome, Program, Target};
 use crate::case::{Behaviour, TestCase};
 use crate::lexer::{Lexeme, lexemes};
-use crate::process::Runner;
 use crate::reduce::Known;
-use crate::reduce::search::Form;
+use crate::reduce::search::{Form, IsCancelled};
 
 /// Any candidate may take this many steps.
 const FEWEST_STEPS: u64 = 20_000;
@@ -21,8 +20,15 @@ pub struct Model {
     dialect: Dialect,
     pub runs: bool,
     interprets: bool,
-    /// False if the failure needs something that nothing uses.
-    pub drops_unused: bool,
+    pub drops: Unused,
+}
+
+/// What goes from each candidate once nothing uses it. Some failures need what nothing uses.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Unused {
+    ItemsAndLocals,
+    Items,
+    Nothing,
 }
 
 impl Model {
@@ -30,7 +36,7 @@ impl Model {
         let interprets = runs && semantics.is_some();
         // Types and declarations are checked alike for any target.
         let (target, dialect) = semantics.unwrap_or((Target::X86_64, Dialect::default()));
-        Self { target, dialect, runs, interprets, drops_unused: true }
+        Self { target, dialect, runs, interprets, drops: Unused::ItemsAndLocals }
     }
 
     pub fn check<'t>(&self, units: &'t [Unit]) -> Result<Program<'t>, CheckError> {
@@ -68,13 +74,16 @@ pub struct Tree {
 
 impl Tree {
     /// `None` if it is meant to run, and has no one right output.
-    pub fn first(units: Vec<Unit>, model: Model, runner: &Runner) -> Option<Self> {
-        Self::new(units, model, None, runner)
+    pub fn first(units: Vec<Unit>, model: Model, is_cancelled: IsCancelled<'_>) -> Option<Self> {
+        Self::new(units, model, None, is_cancelled)
     }
 
-    fn new(mut units: Vec<Unit>, model: Model, best: Option<&Self>, runner: &Runner) -> Option<Self> {
-        if model.drops_unused {
-            drop_unused(&mut units, if model.runs { Roots::Main } else { Roots::Exported });
+    fn new(mut units: Vec<Unit>, model: Model, best: Option<&Self>, is_cancelled: IsCancelled<'_>) -> Option<Self> {
+        if model.drops == Unused::ItemsAndLocals {
+            drop_unused_locals(&mut units);
+        }
+        if model.drops != Unused::Nothing {
+            drop_unused_items(&mut units, if model.runs { Roots::Main } else { Roots::Exported });
         }
         tidy(&mut units);
         units.retain(|unit| !unit.items.is_empty());
@@ -92,7 +101,7 @@ impl Tree {
         let text = print(&units)?;
         let items = || units.iter().flat_map(|unit| &unit.items);
         let measure = Measure {
-            violations: violations + items().filter(|item| is_outdated(item)).count(),
+            violations: violations + lints::count(&units, checked.as_ref().ok()),
             typedefs: items().filter_map(Item::declaration).filter(|item| item.storage == Storage::Typedef).count(),
             weight: weight(&text),
             bytes: text.len(),
@@ -102,7 +111,7 @@ impl Tree {
         }
         let mut known = if checked.is_ok() && !model.runs { Known::Valid } else { Known::Nothing };
         if let Some(program) = checked.ok().filter(|_| model.interprets) {
-            match run(&program, best.and_then(Self::most_steps), runner) {
+            match run(&program, best.and_then(Self::most_steps), is_cancelled) {
                 (Outcome::Defined { stdout, exit: Exit::Status(status) }, most_steps) => {
                     known = Known::Does { behaviour: Behaviour::printing(&stdout, status.into()), most_steps };
                     standing = Standing::Defined;
@@ -119,6 +128,12 @@ impl Tree {
             measure,
             known,
         })
+    }
+
+    /// The same program, if it gains by dropping all that is unused.
+    pub fn without_unused(&self, is_cancelled: IsCancelled<'_>) -> Option<Self> {
+        let model = Model { drops: Unused::ItemsAndLocals, ..self.model.clone() };
+        Self::new(self.units.clone(), model, Some(self), is_cancelled)
     }
 
     /// A bound on the interpreter's steps, if it calls the program defined.
@@ -138,9 +153,14 @@ impl Form for Tree {
         &self.text
     }
 
-    fn edited(&self, edits: &[&Edit], best: &Self, runner: &Runner) -> Option<Self> {
+    fn edited(&self, edits: &[&Edit], best: &Self, is_cancelled: IsCancelled<'_>) -> Option<Self> {
         let units = Nodes::of(&self.units).apply(edits.iter().copied().flatten());
-        Self::new(units, self.model.clone(), Some(best), runner)
+        Self::new(units, self.model.clone(), Some(best), is_cancelled)
+    }
+
+    fn keys(&self, edits: &[Edit]) -> Vec<u64> {
+        let nodes = Nodes::of(&self.units);
+        edits.iter().map(|edit| ranking::key(&nodes, edit)).collect()
     }
 
     fn known(&self) -> Known {
@@ -154,12 +174,11 @@ impl Form for Tree {
 }
 
 /// Many edits leave a loop without its end, so the limit on steps follows the program down. Gives a limit that did.
-fn run(program: &Program<'_>, earlier_limit: Option<u64>, runner: &Runner) -> (Outcome, u64) {
-    let is_cancelled = || runner.ensure_may_go_on().is_err();
+fn run(program: &Program<'_>, earlier_limit: Option<u64>, is_cancelled: IsCancelled<'_>) -> (Outcome, u64) {
     let most = earlier_limit.unwrap_or(Limits::default().steps);
     let mut steps = FEWEST_STEPS;
     loop {
-        let outcome = program.run(Limits { steps, is_cancelled: Some(&is_cancelled), ..Limits::default() });
+        let outcome = program.run(Limits { steps, is_cancelled: Some(is_cancelled), ..Limits::default() });
         if outcome != Outcome::Endless || steps >= most {
             return (outcome, steps);
         }
@@ -187,25 +206,4 @@ fn weight(text: &str) -> usize {
         (_, token) => 1 + 2 * token.len(),
     };
     lexemes(text.as_bytes()).map(weight).sum()
-}
-
-/// What the checker lets pass: a function without a prototype, or one that can end without the value it promises.
-fn is_outdated(item: &Item) -> bool {
-    let Some(signature) = item.declaration().and_then(Declaration::signature) else { return false };
-    let can_end_silently = match &item.kind {
-        ItemKind::Function(function) if function.declaration.name.as_deref() != Some("main") => {
-            function.body.last().is_none_or(can_fall_through)
-        }
-        _ => false,
-    };
-    !signature.prototype || (can_end_silently && signature.result.kind != TypeKind::Void)
-}
-
-fn can_fall_through(stmt: &Stmt) -> bool {
-    match &stmt.kind {
-        StmtKind::Return(_) | StmtKind::Goto(_) => false,
-        StmtKind::Block(block) => block.last().is_none_or(can_fall_through),
-        StmtKind::If(_, then, Some(otherwise)) => can_fall_through(then) || can_fall_through(otherwise),
-        _ => true,
-    }
 }

@@ -30,7 +30,20 @@ pub fn texts(tree: &Tree) -> Vec<String> {
     // A compiler's own failure is best shown without headers, which a cross compiler may lack.
     let may_include = tree.model.runs && from_headers.all(is_as_in_header);
     let included = may_include.then(|| TestCase::join_units(tree.units.iter().map(ToString::to_string).collect()).ok());
-    included.flatten().into_iter().chain(print(&tree.units)).map(|text| join_declarations(&text)).collect()
+    included
+        .flatten()
+        .into_iter()
+        .chain(print(&tree.units))
+        .map(|text| join_declarations(&one_pack_line(text)))
+        .collect()
+}
+
+/// The only record of a program needs nothing restored after it.
+fn one_pack_line(text: String) -> String {
+    if pattern!(r"(?m)^.*\b(?:struct|union)\b.* \{$").find_iter(&text).count() > 1 {
+        return text;
+    }
+    text.replace("#pragma pack(push, ", "#pragma pack(").replace("\n#pragma pack(pop)", "")
 }
 
 /// Joins neighbouring lines that declare variables with the same specifiers.

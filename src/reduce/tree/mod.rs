@@ -4,12 +4,17 @@ mod candidate;
 mod expressions;
 mod functions;
 mod layout;
+mod lints;
 mod pack;
+mod ranking;
 mod statements;
 mod survey;
 mod trace;
 mod types;
 mod variables;
+
+#[cfg(test)]
+mod tests;
 
 use std::rc::Rc;
 
@@ -19,7 +24,7 @@ use super::search::{Form, Search};
 use super::{Known, Reduction};
 use crate::c::edits::{Edit, names};
 use crate::c::syntax::{self, Unit};
-use candidate::{Model, Tree};
+use candidate::{Model, Tree, Unused};
 use survey::Survey;
 
 /// Below this many bytes, most of what is left is needed, and candidates are small enough to share a compile.
@@ -48,21 +53,16 @@ fn parse(reduction: &mut Reduction<'_>, text: &str) -> Result<Option<(Vec<Unit>,
 /// What the checker and the interpreter make of a text. `None` if it is meant to run, and has no one right output.
 pub fn known(reduction: &mut Reduction<'_>, text: &str) -> Result<Option<Known>> {
     let Some((units, model)) = parse(reduction, text)? else { return Ok(Some(Known::Nothing)) };
-    let runner = reduction.interest.runner();
-    let tree = Tree::first(units, model, runner);
-    runner.ensure_may_go_on()?;
-    Ok(tree.map(|tree| tree.known()))
+    Ok(reduction.in_process(|is_cancelled| Tree::first(units, model, is_cancelled))?.map(|tree| tree.known()))
 }
 
 /// Gives what is known of the result, or `None` if the program has no tree that fails as it does.
 pub fn reduce(reduction: &mut Reduction<'_>) -> Result<Option<Known>> {
     let Some((units, mut model)) = parse(reduction, &reduction.best.clone())? else { return Ok(None) };
-    for drops_unused in [true, false] {
-        model.drops_unused = drops_unused;
-        let runner = reduction.interest.runner();
-        let tree = Tree::first(units.clone(), model.clone(), runner);
-        runner.ensure_may_go_on()?;
-        if let Some(tree) = tree
+    for drops in [Unused::ItemsAndLocals, Unused::Items, Unused::Nothing] {
+        model.drops = drops;
+        if let Some(tree) =
+            reduction.in_process(|is_cancelled| Tree::first(units.clone(), model.clone(), is_cancelled))?
             && reduction.consider(tree.text(), tree.known())?
         {
             let mut search = Search { reduction, best: Rc::new(tree) };
@@ -82,6 +82,7 @@ impl TreeSearch<'_, '_> {
             self.all_or_none(by(functions::export_large))?;
         }
         self.repeat(0.1, Self::coarse_round)?;
+        self.drop_unused()?;
         self.bisect(by(types::write_out_typedefs))?;
         self.repeat(0.0, Self::fine_round)?;
         self.bisect(by(layout::short_names))?;
@@ -98,7 +99,14 @@ impl TreeSearch<'_, '_> {
         if self.best.text().len() > SMALL { self.bisect(by(find)) } else { Ok(()) }
     }
 
+    /// A failure that needed something unused may cease to.
+    fn drop_unused(&mut self) -> Result<()> {
+        let tree = self.reduction.in_process(|is_cancelled| self.best.without_unused(is_cancelled))?;
+        tree.map_or(Ok(()), |tree| self.consider(Rc::new(tree)).map(drop))
+    }
+
     fn coarse_round(&mut self) -> Result<()> {
+        self.drop_unused()?;
         self.cut(functions::empty_bodies)?;
         self.cut(statements::never_run)?;
         self.cut(statements::jumps)?;
@@ -113,8 +121,13 @@ impl TreeSearch<'_, '_> {
     }
 
     fn fine_round(&mut self) -> Result<()> {
-        let passes: [fn(&Survey) -> Vec<Edit>; 6] =
-            [statements::all, functions::all, expressions::cuts, variables::all, types::all, expressions::literals];
-        self.one_at_a_time(by(|survey| passes.iter().flat_map(|find| find(survey)).collect()))
+        self.drop_unused()?;
+        self.one_at_a_time(by(fine_edits))
     }
+}
+
+fn fine_edits(survey: &Survey) -> Vec<Edit> {
+    let finders =
+        [statements::all, functions::all, expressions::cuts, variables::all, types::all, expressions::literals];
+    ranking::largest_first(survey, finders.iter().flat_map(|find| find(survey)).collect())
 }
