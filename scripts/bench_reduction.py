@@ -112,7 +112,7 @@ def ours(folder: Path, *campaign: str | Path) -> Result:
     whole = firstbug(folder, "triage", "out").cpu
     [reduced] = folder.glob("out/bugs/*/reduced.c")
     shutil.copy(reduced, folder / "handed" / "bugs" / reduced.parent.name)
-    rest = 0.0 if os.environ.get("QUICK") else firstbug(folder, "triage", "handed", "--no-reduce").cpu
+    rest = firstbug(folder, "triage", "handed", "--no-reduce").cpu
     return Result(whole - rest, reduced.stat().st_size, triage_cpu=whole)
 
 

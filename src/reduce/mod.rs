@@ -7,6 +7,7 @@ mod tokens;
 mod tree;
 
 use std::collections::HashMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use anyhow::Result;
@@ -83,10 +84,11 @@ impl<'a> Reduction<'a> {
     }
 
     /// Does work of our own, which is to end early if it is told that it is cancelled.
-    fn in_process<T>(&mut self, work: impl FnOnce(search::IsCancelled<'_>) -> T) -> Result<T> {
+    fn in_process<T>(&mut self, work: impl FnOnce(search::IsCancelled<'_>) -> Option<T>) -> Result<Option<T>> {
         let runner = &*self.interest.runner();
-        let done = work(&|| runner.ensure_may_go_on().is_err());
-        runner.ensure_may_go_on().map(|()| done)
+        // A fault of ours costs one step of one reduction, and not the night's campaign.
+        let done = catch_unwind(AssertUnwindSafe(|| work(&|| runner.ensure_may_go_on().is_err())));
+        runner.ensure_may_go_on().map(|()| done.ok().flatten())
     }
 
     fn has_refused(&self, text: &str) -> bool {
@@ -100,14 +102,6 @@ impl<'a> Reduction<'a> {
             Some(holds) => *holds,
             None => self.interest.holds(text, known)?,
         };
-        if std::env::var_os("RDEBUG").is_some() {
-            eprintln!(
-                "TRY {holds} {} {:.2?} own {:.2?} {known:?}",
-                text.len(),
-                self.interest.runner().spent(),
-                crate::process::thread_cpu()
-            );
-        } // DEBUG
         self.tried.insert(key, holds);
         if holds {
             self.best = text.into();

@@ -36,6 +36,11 @@ pub trait Form: Sized {
     }
 }
 
+/// Lists edits of a program.
+pub trait Finder<F: Form>: Fn(&F, IsCancelled<'_>) -> Vec<F::Edit> {}
+
+impl<F: Form, T: Fn(&F, IsCancelled<'_>) -> Vec<F::Edit>> Finder<F> for T {}
+
 pub struct Search<'r, 'a, F> {
     pub reduction: &'r mut Reduction<'a>,
     pub best: Rc<F>,
@@ -54,6 +59,12 @@ impl<F: Form> Search<'_, '_, F> {
         Ok(holds)
     }
 
+    /// The best program so far, with its edits.
+    fn find(&mut self, find: &impl Finder<F>) -> Result<(Rc<F>, Vec<F::Edit>)> {
+        let edits = self.reduction.in_process(|is_cancelled| Some(find(&self.best, is_cancelled)))?;
+        Ok((Rc::clone(&self.best), edits.unwrap_or_default()))
+    }
+
     fn edited(&mut self, base: &F, edits: &[&F::Edit]) -> Result<Option<Rc<F>>> {
         Ok(self.reduction.in_process(|is_cancelled| base.edited(edits, &self.best, is_cancelled))?.map(Rc::new))
     }
@@ -62,19 +73,15 @@ impl<F: Form> Search<'_, '_, F> {
         self.edited(base, edits)?.map_or(Ok(false), |candidate| self.consider(candidate))
     }
 
-    pub fn all_or_none(&mut self, find: impl Fn(&F) -> Vec<F::Edit>) -> Result<bool> {
-        let base = Rc::clone(&self.best);
-        self.try_edits(&base, &find(&base).iter().collect::<Vec<_>>())
+    pub fn all_or_none(&mut self, find: impl Finder<F>) -> Result<bool> {
+        let (base, edits) = self.find(&find)?;
+        self.try_edits(&base, &edits.iter().collect::<Vec<_>>())
     }
 
     /// For edits of which most will do. Tries them all at once, and then each half, the later first: uses go before
     /// what they use.
-    pub fn bisect(&mut self, find: impl Fn(&F) -> Vec<F::Edit>) -> Result<()> {
-        let base = Rc::clone(&self.best);
-        if std::env::var_os("RDEBUG").is_some() {
-            eprintln!("BISECT {}", find(&base).len());
-        } // DEBUG
-        let edits = find(&base);
+    pub fn bisect(&mut self, find: impl Finder<F>) -> Result<()> {
+        let (base, edits) = self.find(&find)?;
         let edits: Vec<&F::Edit> = edits.iter().collect();
         let (mut kept, mut open) = (Vec::new(), vec![&edits[..]]);
         while let Some(group) = open.pop().filter(|group| !group.is_empty()) {
@@ -90,10 +97,10 @@ impl<F: Form> Search<'_, '_, F> {
 
     /// For edits that overlap, or of which most will not do. They are found anew after each success, and each is
     /// tried once.
-    pub fn one_at_a_time(&mut self, find: impl Fn(&F) -> Vec<F::Edit>) -> Result<()> {
+    pub fn one_at_a_time(&mut self, find: impl Finder<F>) -> Result<()> {
         let (mut tried, mut misses, mut shows_when_packed) = (HashSet::new(), 0, None);
         'found_anew: loop {
-            let (base, edits) = (Rc::clone(&self.best), find(&self.best));
+            let (base, edits) = self.find(&find)?;
             let keys = numbered(base.keys(&edits));
             let mut untried =
                 (0..edits.len()).filter(|place| !tried.contains(&keys[*place])).collect::<Vec<_>>().into_iter();
@@ -139,9 +146,6 @@ impl<F: Form> Search<'_, '_, F> {
 
     fn screen(&mut self, candidates: &[&F]) -> Result<Option<Vec<bool>>> {
         let known: Vec<Known> = candidates.iter().map(|candidate| candidate.known()).collect();
-        if std::env::var_os("RDEBUG").is_some() {
-            eprintln!("PACK {}", known.len());
-        } // DEBUG
         F::packed(candidates).map_or(Ok(None), |packed| self.reduction.interest.screen(&packed, &known))
     }
 

@@ -10,6 +10,7 @@ mod init;
 mod interpret;
 mod merge;
 mod order;
+mod reduce;
 mod report;
 mod run;
 mod run_payoff;

@@ -4,13 +4,13 @@ use serde_json::{Value, json};
 
 use crate::sandbox::{HELLO, SMALL, Sandbox, fault, project, triggering, wait_until};
 
-fn campaign(sandbox: &Sandbox, flags: &str) {
+pub fn campaign(sandbox: &Sandbox, flags: &str) {
     sandbox
         .firstbug(&format!("run out --corpus in --by original -j 1 --no-triage --set limits.run=200ms {flags}"))
         .exits(1);
 }
 
-fn triage(sandbox: &Sandbox, flags: &str) -> Vec<Value> {
+pub fn triage(sandbox: &Sandbox, flags: &str) -> Vec<Value> {
     let bugs =
         sandbox.firstbug(&format!("triage out --json {flags}")).exits(0).json()["bugs"].as_array().unwrap().clone();
     assert_eq!((sandbox.processes(), sandbox.path("tmp").read_dir().unwrap().count()), (0, 0));
@@ -18,7 +18,7 @@ fn triage(sandbox: &Sandbox, flags: &str) -> Vec<Value> {
     bugs
 }
 
-fn file(sandbox: &Sandbox, bug: &Value, name: &str) -> String {
+pub fn file(sandbox: &Sandbox, bug: &Value, name: &str) -> String {
     sandbox.read(format!("{}/{name}", bug["folder"].as_str().unwrap()))
 }
 
@@ -73,41 +73,6 @@ fn each_real_fault_is_one_bug_with_its_pass_its_versions_and_a_report() {
     let replayed = triage(&sandbox, "--replay clang-19");
     let count = |result: &str| replayed.iter().filter(|bug| bug["replay"] == result).count();
     assert_eq!([count("fixed"), count("still-fails"), count("not-applicable")], [2, 2, 4]);
-}
-
-#[test]
-fn a_miscompile_planted_in_a_csmith_program_reduces_to_a_few_clean_lines() {
-    let sandbox = Sandbox::new();
-    sandbox.csmith("in", &[8]);
-    let planted = "static const uint32_t four = 4;\nuint32_t width = 0x10000003, height = 25, size;\nint main (";
-    let call = "func_1();\nsize = (width * 4 > height * 12 ? width * 4 : height * 12) * four;\ntransparent_crc(size, \"size\", 0);";
-    let program = sandbox.read("in/8.c").replace("int main (", planted).replace("    func_1();", call);
-    campaign(sandbox.write("in/8.c", program), "--cc 'gcc -O1 -fno-ivopts'");
-    let bug = &triage(&sandbox, "")[0];
-    let reduced = file(&sandbox, bug, "reduced.c");
-    assert!(reduced.lines().count() < 40 && bug["reduced_bytes"] == reduced.len(), "{reduced}");
-    let judged = sandbox.write("reduced.c", &reduced).firstbug("check reduced.c --cc 'gcc -O1' --json").exits(1).json();
-    assert_eq!(judged["verdict"], "wrong-code");
-    let report = file(&sandbox, bug, "report.md");
-    assert!(report.contains(&reduced) && report.contains("Clean under") && !report.contains("ivopts"), "{report}");
-}
-
-#[test]
-fn a_crash_reduces_after_a_kill_and_without_the_reducer() {
-    let sandbox = Sandbox::new();
-    sandbox.firstbug("run out --seeds 8 --cc tcc --compile-only --no-triage").exits(1);
-    // Stands in for a reducer that is still at work when the kill comes.
-    sandbox.script("stuck", "touch \"$(dirname \"$0\")/busy\"; while :; do :; done");
-    let mut killed = sandbox.command("triage out --set triage.reducer=./stuck").stderr(Stdio::null()).spawn().unwrap();
-    wait_until("the reducer runs", || sandbox.path("busy").exists());
-    killed.kill().and_then(|()| killed.wait()).unwrap();
-    wait_until("no child is left", || sandbox.processes() == 0);
-    assert!(sandbox.shell("cat out/bugs/*/reduced.c").exits(0).stdout.len() < 500);
-
-    let ran = sandbox.firstbug("triage out --set triage.reducer=no-cvise").exits(0);
-    assert!(ran.stderr.contains("apt install cvise") && ran.stdout.contains("report.md"), "{ran:?}");
-    let bug = &triage(&sandbox, "")[0];
-    assert_eq!((file(&sandbox, bug, "reduced.c").as_str(), &bug["notes"]), ("#pragma pack(push)\n", &json!([])));
 }
 
 #[test]
@@ -227,31 +192,6 @@ fn a_bug_whose_first_program_stops_failing_is_written_up_from_the_next() {
     let bugs = triage(sandbox.faulty_compiler(":"), "--no-reduce");
     assert!(bugs.len() == 1 && file(&sandbox, &bugs[0], "report.md").contains("checksum = 4B0"));
     sandbox.shell("out/bugs/*/reproduce.sh").exits(0);
-}
-
-#[test]
-fn a_program_of_two_files_that_define_one_struct_is_reduced() {
-    let sandbox = Sandbox::new();
-    let tested = fault("gcc-multiply-into-unsigned-max").replace("int main(", "int tested(");
-    let driver = "int tested(void);\nint unused(void) { return 7; }\nint main(void) { return tested(); }\n";
-    let units = [&tested, driver].map(|text| format!("struct shared {{ int field; }};\n{text}"));
-    campaign(sandbox.write("in/a.c", firstbug::case::TestCase::join_units(units.into()).unwrap()), "--cc 'gcc -O1'");
-    let reduced = file(&sandbox, &triage(&sandbox, "--set triage.reducer=/bin/true")[0], "reduced.c");
-    assert!(!reduced.contains("unused") && !reduced.contains("field"), "{reduced}");
-}
-
-#[test]
-fn a_reduction_that_the_oracle_refuses_is_kept_and_done_again() {
-    let sandbox = Sandbox::new();
-    // Without `needed`, each text crashes it only once: enough for a reducer's test, and not for the oracle.
-    let once =
-        r#"seen="$here/seen-$(cksum <program.c | tr ' ' -)"; [ -e "$seen" ] || { touch "$seen"; kill -SEGV $$; }"#;
-    sandbox.faulty_compiler(&format!("grep -q needed program.c && kill -SEGV $$\n{once}"));
-    campaign(sandbox.write("in/a.c", "int TRIGGER;\nint needed;\nint other;\n"), "--cc ./faulty --compile-only");
-    let bug = &triage(&sandbox, "--set triage.reducer=/bin/true")[0];
-    assert!(bug["notes"][0].as_str().unwrap().contains("refused"), "{bug}");
-    let (refused, reduced) = (file(&sandbox, bug, "refused.c"), file(&sandbox, bug, "reduced.c"));
-    assert!(!refused.contains("needed") && reduced.contains("needed") && !reduced.contains("other"), "{reduced}");
 }
 
 #[test]

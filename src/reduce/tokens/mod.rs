@@ -69,13 +69,15 @@ fn delete_items(reduction: &mut Reduction<'_>) -> Result<()> {
     search.repeat(0.1, |search| {
         // The bodies of functions hold the uses of all else, so the top level comes last.
         let deepest = search.best.source.items().iter().map(|item| item.depth).max().unwrap_or(0);
-        (1..=deepest).chain([0]).try_for_each(|depth| search.bisect(|tokens| tokens.source.items_at(depth)))
+        (1..=deepest)
+            .chain([0])
+            .try_for_each(|depth| search.bisect(|tokens: &Tokens, _: IsCancelled<'_>| tokens.source.items_at(depth)))
     })
 }
 
 pub fn finish(reduction: &mut Reduction<'_>) -> Result<()> {
     let Some(mut search) = search(reduction) else { return Ok(()) };
-    search.repeat(0.1, |search| search.one_at_a_time(|tokens| tokens.source.few_tokens()))
+    search.repeat(0.1, |search| search.one_at_a_time(|tokens: &Tokens, _: IsCancelled<'_>| tokens.source.few_tokens()))
 }
 
 fn delete(range: Range<usize>) -> Edit {

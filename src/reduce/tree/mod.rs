@@ -20,9 +20,9 @@ use std::rc::Rc;
 
 use anyhow::Result;
 
-use super::search::{Form, Search};
+use super::search::{Finder, Form, IsCancelled, Search};
 use super::{Known, Reduction};
-use crate::c::edits::{Edit, names};
+use crate::c::edits::{Edit, Nodes, names};
 use crate::c::syntax::{self, Unit};
 use candidate::{Model, Tree, Unused};
 use survey::Survey;
@@ -34,8 +34,8 @@ const DEEPEST_OPERAND: usize = 12;
 
 type TreeSearch<'r, 'a> = Search<'r, 'a, Tree>;
 
-fn by(find: impl Fn(&Survey) -> Vec<Edit>) -> impl Fn(&Tree) -> Vec<Edit> {
-    move |tree| Survey::of(tree, &find)
+fn by(find: impl Fn(&Survey) -> Vec<Edit>) -> impl Finder<Tree> {
+    move |tree: &Tree, is_cancelled: IsCancelled<'_>| Survey::of(tree, is_cancelled, &find)
 }
 
 fn parse(reduction: &mut Reduction<'_>, text: &str) -> Result<Option<(Vec<Unit>, Model)>> {
@@ -111,7 +111,7 @@ impl TreeSearch<'_, '_> {
         self.cut(statements::never_run)?;
         self.cut(statements::jumps)?;
         let mut depth = 0;
-        while Survey::of(&self.best, |survey| statements::deepest(survey) >= depth) {
+        while statements::deepest(&Nodes::of(&self.best.units)) >= depth {
             self.cut(|survey| statements::at_depth(survey, depth))?;
             depth += 1;
         }

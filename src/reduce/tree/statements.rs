@@ -1,41 +1,44 @@
 //! Edits of statements.
 
-use super::survey::Survey;
-use crate::c::edits::{Edit, Node};
+use super::survey::{Survey, is_main};
+use crate::c::edits::{Edit, Node, Nodes};
 use crate::c::syntax::*;
 
 /// Labels and declarations go by themselves once nothing uses them, and a function may need its last `return`.
-fn deletable<'t>(survey: &Survey<'t>) -> impl Iterator<Item = &'t Stmt> {
-    survey.nodes.all::<Stmt>().filter(|stmt| match &stmt.kind {
+fn deletable<'t>(nodes: &Nodes<'t>) -> impl Iterator<Item = &'t Stmt> {
+    nodes.all::<Stmt>().filter(|stmt| match &stmt.kind {
         StmtKind::Label(_) | StmtKind::Declaration(_) => false,
-        StmtKind::Return(_) => survey.nodes.parent::<Item>(*stmt).is_none(),
+        StmtKind::Return(_) => nodes.parent::<Item>(*stmt).is_none(),
         StmtKind::Block(block) => !block.is_empty(),
         _ => true,
     })
 }
 
-fn depth(survey: &Survey, stmt: &Stmt) -> usize {
-    survey.nodes.ancestors(stmt).filter(|node| matches!(node, Node::Stmt(_))).count()
+fn depth(nodes: &Nodes, stmt: &Stmt) -> usize {
+    nodes.ancestors(stmt).filter(|node| matches!(node, Node::Stmt(_))).count()
 }
 
-pub fn deepest(survey: &Survey) -> usize {
-    deletable(survey).map(|stmt| depth(survey, stmt)).max().unwrap_or(0)
+pub fn deepest(nodes: &Nodes) -> usize {
+    deletable(nodes).map(|stmt| depth(nodes, stmt)).max().unwrap_or(0)
 }
 
 pub fn at_depth(survey: &Survey, wanted: usize) -> Vec<Edit> {
-    deletable(survey).filter(|stmt| depth(survey, stmt) == wanted).map(|stmt| vec![survey.nodes.remove(stmt)]).collect()
+    deletable(&survey.nodes)
+        .filter(|stmt| depth(&survey.nodes, stmt) == wanted)
+        .map(|stmt| vec![survey.nodes.remove(stmt)])
+        .collect()
 }
 
 /// They hold on to the statements that have their labels.
 pub fn jumps(survey: &Survey) -> Vec<Edit> {
-    let jumps = deletable(survey).filter(|stmt| matches!(stmt.kind, StmtKind::Goto(_)));
+    let jumps = deletable(&survey.nodes).filter(|stmt| matches!(stmt.kind, StmtKind::Goto(_)));
     jumps.map(|stmt| vec![survey.nodes.remove(stmt)]).collect()
 }
 
 pub fn never_run(survey: &Survey) -> Vec<Edit> {
     let (nodes, Some(trace)) = (&survey.nodes, survey.trace()) else { return Vec::new() };
     let is_outermost = |stmt: &Stmt| nodes.parent(stmt).is_none_or(|parent| trace.has_run(nodes, parent));
-    let dead = deletable(survey).filter(|stmt| !trace.has_run(nodes, stmt) && is_outermost(stmt));
+    let dead = deletable(&survey.nodes).filter(|stmt| !trace.has_run(nodes, stmt) && is_outermost(stmt));
     dead.map(|stmt| vec![nodes.remove(stmt)]).collect()
 }
 
@@ -58,10 +61,10 @@ fn print(survey: &Survey, value: &Expr) -> Option<Expr> {
 pub fn print_arguments(survey: &Survey) -> Vec<Edit> {
     let printed = |stmt: &Stmt| {
         let StmtKind::Expr(call @ Expr { kind: ExprKind::Call(_, arguments), .. }) = &stmt.kind else { return None };
-        let value = arguments.iter().filter(|value| !matches!(value.kind, ExprKind::Int(_)));
-        Some(vec![survey.nodes.replace(call, value.into_iter().find_map(|value| print(survey, value))?)])
+        let mut values = arguments.iter().filter(|value| !matches!(value.kind, ExprKind::Int(_)));
+        Some(vec![survey.nodes.replace(call, values.find_map(|value| print(survey, value))?)])
     };
-    let main = survey.functions().filter(|(_, function)| super::survey::is_main(&function.declaration));
+    let main = survey.functions().filter(|(_, function)| is_main(&function.declaration));
     main.flat_map(|(item, _)| survey.nodes.within::<Stmt>(item)).filter_map(printed).collect()
 }
 

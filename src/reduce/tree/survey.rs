@@ -9,9 +9,11 @@ use super::trace::Trace;
 use crate::c::edits::{Node, Nodes};
 use crate::c::syntax::*;
 use crate::c::{ExprType, ExprTypes};
+use crate::reduce::search::IsCancelled;
 
 pub struct Survey<'t> {
     pub tree: &'t Tree,
+    pub is_cancelled: IsCancelled<'t>,
     pub nodes: Nodes<'t>,
     types: Option<ExprTypes<'t>>,
     uses: FxHashMap<&'t str, Vec<&'t Expr>>,
@@ -19,7 +21,7 @@ pub struct Survey<'t> {
 }
 
 impl<'t> Survey<'t> {
-    pub fn of<T>(tree: &Tree, look: impl FnOnce(&Survey) -> T) -> T {
+    pub fn of<T>(tree: &Tree, is_cancelled: IsCancelled<'_>, look: impl FnOnce(&Survey) -> T) -> T {
         let (program, nodes) = (tree.model.check(&tree.units).ok(), Nodes::of(&tree.units));
         let mut uses: FxHashMap<&str, Vec<&Expr>> = FxHashMap::default();
         for expr in nodes.all::<Expr>() {
@@ -28,7 +30,7 @@ impl<'t> Survey<'t> {
             }
         }
         let types = program.as_ref().map(|program| program.expr_types());
-        look(&Survey { tree, nodes, types, uses, trace: OnceCell::new() })
+        look(&Survey { tree, is_cancelled, nodes, types, uses, trace: OnceCell::new() })
     }
 
     pub fn runs(&self) -> bool {

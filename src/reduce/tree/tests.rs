@@ -33,7 +33,7 @@ fn output(text: &str) -> Vec<u8> {
 }
 
 fn candidates(tree: &Tree) -> impl Iterator<Item = Tree> {
-    by(fine_edits)(tree).into_iter().filter_map(|edit| tree.edited(&[&edit], tree, &|| false))
+    by(fine_edits)(tree, &|| false).into_iter().filter_map(|edit| tree.edited(&[&edit], tree, &|| false))
 }
 
 #[test]
@@ -61,7 +61,7 @@ fn the_edits_take_a_program_down_to_its_answer() {
 #[test]
 fn code_that_never_ran_goes_without_changing_the_output() {
     let whole = tree(PROGRAM, true);
-    let edits = by(statements::never_run)(&whole);
+    let edits = by(statements::never_run)(&whole, &|| false);
     let cut = whole.edited(&edits.iter().collect::<Vec<_>>(), &whole, &|| false).unwrap();
     assert!(
         matches!(cut.known(), Known::Does { behaviour, .. } if behaviour == Behaviour::printing(b"total = 263\n", 0))

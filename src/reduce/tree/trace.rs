@@ -65,7 +65,11 @@ pub fn globals_after_main(survey: &Survey, mut units: Vec<Unit>) -> Option<Globa
     let entry = parse(format!("void {ENTRY}(void) {{ main({arguments}); }}")).ok()?;
     let has_main = |unit: &&mut Unit| unit.items.iter().filter_map(Item::declaration).any(is_main);
     units.iter_mut().find(has_main)?.items.extend(entry.items);
-    let limits = Limits { steps: survey.tree.most_steps()? * SLOWDOWN, ..Limits::default() };
+    let limits = Limits {
+        steps: survey.tree.most_steps()? * SLOWDOWN,
+        is_cancelled: Some(survey.is_cancelled),
+        ..Limits::default()
+    };
     Some(survey.tree.model.check(&units).ok()?.call(ENTRY, &[], limits).ok()?.globals)
 }
 

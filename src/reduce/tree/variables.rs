@@ -7,6 +7,8 @@ use crate::c::syntax::*;
 
 /// Every pair of variables is tried as one only if there are no more than this many.
 const MOST_TO_MERGE: usize = 16;
+/// Skipping the start of `main` takes several runs, so it waits until those are short.
+const MOST_STEPS_TO_SKIP: u64 = 2_000_000;
 
 fn is_global(survey: &Survey, variable: &Declaration) -> bool {
     survey.nodes.parent::<Item>(variable).is_some()
@@ -154,7 +156,11 @@ fn skip_start(survey: &Survey) -> Vec<Edit> {
         let skipped = main.body[..count].iter().filter(|stmt| !matches!(stmt.kind, StmtKind::Declaration(_)));
         Some(skipped.map(|stmt| nodes.remove(stmt)).chain(survey.globals().filter_map(set)).collect())
     };
-    (1..main.body.len().min(8)).rev().filter(|_| survey.tree.most_steps().is_some()).filter_map(skip).collect()
+    (1..main.body.len().min(8))
+        .rev()
+        .filter(|_| survey.tree.most_steps().is_some_and(|steps| steps <= MOST_STEPS_TO_SKIP))
+        .filter_map(skip)
+        .collect()
 }
 
 /// Fewer elements, or one element without its braces.
