@@ -28,7 +28,7 @@ INSERT INTO results SELECT position + shift, program + shift, verdict, reason, t
     campaign_wall, build, quote
     FROM rounds CROSS JOIN results WHERE position <= {real} AND program + shift < {size};
 INSERT INTO findings SELECT bug, position + shift, signature, failing, shown, tries, campaign_wall, campaign_cpu,
-    subtests FROM rounds CROSS JOIN findings WHERE position <= {real} AND position + shift IN (SELECT position FROM results);
+    build, subtests FROM rounds CROSS JOIN findings WHERE position <= {real} AND position + shift IN (SELECT position FROM results);
 INSERT INTO coverage SELECT position + shift, calls, units
     FROM rounds CROSS JOIN coverage WHERE position <= {real} AND position + shift IN (SELECT position FROM results);
 UPDATE programs SET origin = json_set(origin, '$.seed', id + 1000000000), name = (id + 1000000000) || substr(name, -9)

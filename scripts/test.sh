@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 scripts/install.sh csmith libcsmith-dev gcc gcc-11 libc6-dev clang clang-16 clang-19 libclang-rt-14-dev tcc \
-  gcc-h8300-hms gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user cvise lcov shellcheck chromium libxml2-utils
+  gcc-h8300-hms gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user cvise git lcov shellcheck chromium libxml2-utils
 # mypy needs NumPy's own types.
 python=$(scripts/python.sh ruff==0.17.8 mypy==2.5.0 numpy==2.4.6)
 

@@ -60,7 +60,11 @@ fn bisect(runner: &mut Runner, failure: &Failure) -> Result<Blame> {
     let in_back_end = log
         .split_once("\tCode generation")
         .and_then(|(_, rest)| pattern!("Running pass '([^']+)' on function").captures(rest));
-    if let Some(found) = in_back_end {
+    if let Some(pass) = capture(pattern!("(?m)^# After (.*)"), &log).filter(|_| log.contains("Bad machine code")) {
+        return Ok(Blame::on(pass, "The machine verifier fails right after it.".into()));
+    }
+    // A verifier only notices what an earlier pass broke.
+    if let Some(found) = in_back_end.filter(|found| !found[1].contains("Verif")) {
         return Ok(Blame::on(&found[1], "The code generator's stack dump names it.".into()));
     }
     let (Answer::Fails, Some((mut failing, mut pass))) = ask(-1)? else {

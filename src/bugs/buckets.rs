@@ -110,6 +110,13 @@ pub fn merge_twins(store: &Store) -> Result<Vec<(String, String)>> {
     Ok(merged)
 }
 
+/// Has the bug triaged again, from its reduction so far.
+pub fn start_over(store: &Store, id: &str) -> Result<()> {
+    let mut diagnosis: Diagnosis = store.diagnosis(id)?.unwrap_or_default();
+    diagnosis.start_over();
+    store.set_diagnosis(id, &diagnosis)
+}
+
 /// Keeps triage from undoing what the user decided.
 pub fn pin(store: &Store, id: &str) -> Result<()> {
     store.set_diagnosis(id, &Diagnosis { is_pinned: true, ..store.diagnosis(id)?.unwrap_or_default() })

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::bisect::Bisection;
 use super::blame::Blame;
 use super::versions::Version;
 use crate::store::{Examples, Member};
@@ -64,6 +65,7 @@ pub struct Diagnosis {
     pub alike: Vec<u64>,
     /// The user has shaped this bucket, so it is left as it is.
     pub is_pinned: bool,
+    pub bisections: Vec<Bisection>,
     pub spent: Duration,
     pub notes: Vec<String>,
 }
@@ -81,7 +83,7 @@ impl Diagnosis {
         self.confirmed()?.report_command.as_deref()
     }
 
-    /// Forgets all but its program, its reduction and what the user decided.
+    /// Forgets all but its program, its reduction, its bisections and what the user decided.
     pub fn start_over(&mut self) {
         (self.traits, self.notes) = Default::default();
         match &mut self.stage {

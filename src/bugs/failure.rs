@@ -13,7 +13,7 @@ use crate::oracle::{Evidence, Finding, Observation, Signature, TrialResult, Verd
 use crate::process::{Runner, RunnerPool};
 
 /// The most tries at a failure that shows only sometimes, before it counts as gone.
-const MOST_TRIES: usize = 12;
+pub const MOST_TRIES: usize = 12;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

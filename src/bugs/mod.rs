@@ -1,5 +1,6 @@
 //! Turns findings into distinct bugs that are reduced, blamed and written up. `docs/triage.md` has the method.
 
+pub mod bisect;
 mod blame;
 pub mod buckets;
 mod diagnosis;

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::failure::same_bug;
+use super::failure::{MOST_TRIES, same_bug};
 use super::{Bucket, REDUCED, Triage, versions};
 use crate::execute::{Look, Subject, examine};
 use crate::oracle::Verdict;
@@ -20,9 +20,27 @@ pub enum Replayed {
     NotApplicable,
 }
 
+impl std::fmt::Display for Replayed {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.pad(match self {
+            Self::StillFails => "still fails",
+            Self::Unclear => "unclear",
+            Self::Fixed => "fixed",
+            Self::NotApplicable => "not tried",
+        })
+    }
+}
+
 impl Triage<'_> {
-    /// A bug is fixed only if its reduced program and its first few whole ones all pass, under every failing set of flags.
-    pub fn replay(&self, runners: &mut RunnerPool, bucket: &Bucket, compiler: &[String]) -> Result<Replayed> {
+    /// On `compiler`, or else on the build's own. A bug is fixed only if its reduced program and its first few whole
+    /// ones all pass, under every failing set of flags, and many times over if it showed only sometimes.
+    pub fn replay(
+        &self,
+        runners: &mut RunnerPool,
+        bucket: &Bucket,
+        compiler: Option<&[String]>,
+        is_intermittent: bool,
+    ) -> Result<Replayed> {
         const WHOLE_PROGRAMS: usize = 3;
         let (mut cases, settings) = (Vec::new(), self.trial_settings());
         for (number, member) in bucket.members.iter().enumerate() {
@@ -33,16 +51,19 @@ impl Triage<'_> {
             cases.extend((number < WHOLE_PROGRAMS || is_own).then_some((member, case)));
         }
         let mut replayed = Replayed::NotApplicable;
-        for (member, case) in cases {
+        let rounds = if is_intermittent { MOST_TRIES } else { 1 };
+        for (member, case) in cases.iter().cycle().take(cases.len() * rounds) {
             let (campaign, kind) = (&self.build.toolchain, member.signature.kind);
-            let others =
-                versions::with_compiler(runners.first(), campaign, &self.failing(member), compiler, settings.memory)?;
+            let mut others = self.failing(member);
+            if let Some(compiler) = compiler {
+                others = versions::with_compiler(runners.first(), campaign, &others, compiler, settings.memory)?;
+            }
             if others.is_empty() {
                 continue;
             }
             let toolchain = &self.toolchain_for(others, kind);
             let Look { evidence, judgement, .. } =
-                examine(runners, Subject { toolchain, case: &case, settings }, &|_| false)?.looks.swap_remove(0);
+                examine(runners, Subject { toolchain, case, settings }, &|_| false)?.looks.swap_remove(0);
             if same_bug(&judgement.findings, toolchain, &member.signature).is_some() {
                 return Ok(Replayed::StillFails);
             }

@@ -182,6 +182,7 @@ impl Triage<'_> {
         );
         bucket.diagnosis.stage = Stage::Confirmed(confirmed);
         done?;
+        super::bisect::add_to_report(&bucket.folder, &bucket.diagnosis.bisections)?;
         allowance.stop_after(runners, Some(1.0));
         while let Some(other) = bucket.unsorted().filter(|_| bucket.diagnosis.traits.blame.is_some()).cloned() {
             match self.sketch(runners, bucket, &other)? {

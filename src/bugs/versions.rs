@@ -4,7 +4,11 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::failure::{Answer, Failure};
+use crate::compilers::family::Checks;
 use crate::compilers::{Configuration, Toolchain, discover, resolve};
+use crate::oracle::Verdict;
+use crate::pattern;
+use crate::pattern::capture;
 use crate::process::Runner;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -14,7 +18,7 @@ pub struct Version {
 }
 
 fn sort_key(version: &str) -> Vec<u32> {
-    version.split('.').map(|part| part.parse().unwrap_or(0)).collect()
+    version.split(' ').next().unwrap_or_default().split('.').map(|part| part.parse().unwrap_or(0)).collect()
 }
 
 /// The failing configurations with another compiler in place of theirs, as far as it is of their family and target.
@@ -27,7 +31,7 @@ pub fn with_compiler(
 ) -> Result<Vec<Configuration>> {
     let mut others: Vec<Configuration> = Vec::new();
     for original in failing {
-        let argv = [compiler, &original.argv[1..]].concat();
+        let argv = [compiler, &original.flags_for_another_compiler()].concat();
         if others.iter().all(|other| other.argv != argv) {
             let other = toolchain.variant(runner, original, &argv, memory)?;
             others
@@ -62,11 +66,12 @@ pub fn survey(
     compilers.sort();
     compilers.dedup();
 
-    let mut versions: Vec<Version> =
-        failing.iter().map(|one| Version { version: one.version_number().into(), answer: Answer::Fails }).collect();
-    for compiler in compilers.iter().filter(|compiler| failing.iter().all(|one| one.argv[0] != compiler[0])) {
+    let mut tried: Vec<(Configuration, Answer)> = failing.iter().map(|one| (one.clone(), Answer::Fails)).collect();
+    tried.sort_by_key(|(one, _)| build_name(one));
+    tried.dedup_by_key(|(one, _)| build_name(one));
+    for compiler in &compilers {
         let Some(first) = with_compiler(runner, campaign, &failing[..1], compiler, memory)?.pop() else { continue };
-        if versions.iter().any(|known| known.version == first.version_number()) {
+        if tried.iter().any(|(known, _)| build_name(known) == build_name(&first)) {
             continue;
         }
         let mut answer = failure.ask(runner, &first)?.0;
@@ -85,19 +90,62 @@ pub fn survey(
         {
             answer = Answer::Fails;
         }
-        versions.push(Version { version: first.version_number().into(), answer });
+        if answer == Answer::Works && failure.kind() == Verdict::Crash {
+            answer = with_internal_checks(runner, failure, &first)?;
+        }
+        tried.push((first, answer));
     }
+    let row = |(one, answer): &(Configuration, Answer)| {
+        let has_twin = tried.iter().filter(|(other, _)| other.version_number() == one.version_number()).count() > 1;
+        Version { version: if has_twin { build_name(one) } else { one.version_number().into() }, answer: *answer }
+    };
+    let mut versions: Vec<Version> = tried.iter().map(row).collect();
     versions.sort_by_key(|one| sort_key(&one.version));
-    versions.dedup();
     Ok(versions)
 }
 
-/// The last version that works before the first that fails.
-pub fn last_good(versions: &[Version]) -> Option<&Version> {
-    versions.iter().take_while(|one| one.answer != Answer::Fails).filter(|one| one.answer == Answer::Works).last()
+/// Its version's number, with the commit or the date by which builds of a development version differ.
+fn build_name(configuration: &Configuration) -> String {
+    let mark = capture(pattern!(r"[ (+g-]([0-9a-f]{7,12})[0-9a-f]*(?:[ )-]|$)"), &configuration.version);
+    format!("{}{}", configuration.version_number(), mark.map_or(String::new(), |mark| format!(" ({mark})")))
 }
 
-/// The first version that works after the last that fails.
+/// A compiler that does not check itself may have the fault too, and not crash on it.
+fn with_internal_checks(runner: &mut Runner, failure: &Failure, working: &Configuration) -> Result<Answer> {
+    let mut is_checked = |compiler: &Configuration| -> Result<bool> {
+        let banner = failure.subject().build_step(runner, compiler, [&compiler.argv[..], &["-v".into()]].concat())?;
+        Ok(compiler.rules().checks_itself(&banner.log()))
+    };
+    let (rules, log) = (working.rules(), failure.seen().trial.last().log());
+    match rules.checks_needed(&log, is_checked(failure.failing())?) {
+        Checks::None => Ok(Answer::Works),
+        _ if is_checked(working)? => Ok(Answer::Works),
+        Checks::Flag(flag) => Ok(failure.ask(runner, &working.with(&[flag]))?.0),
+        Checks::BuiltIn => Ok(Answer::Unknown),
+    }
+}
+
+/// The last version that works before the newest that fails. Builds with one number have no known order.
+pub fn last_good(versions: &[Version]) -> Option<&Version> {
+    let newest = sort_key(&versions.iter().rfind(|one| one.answer == Answer::Fails)?.version);
+    versions.iter().rfind(|one| one.answer == Answer::Works && sort_key(&one.version) < newest)
+}
+
+/// The first version that works after the newest that fails.
 pub fn fixed_in(versions: &[Version]) -> Option<&Version> {
-    versions.iter().rev().take_while(|one| one.answer != Answer::Fails).filter(|one| one.answer == Answer::Works).last()
+    let newest = sort_key(&versions.iter().rfind(|one| one.answer == Answer::Fails)?.version);
+    versions.iter().find(|one| one.answer == Answer::Works && sort_key(&one.version) > newest)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_bug_that_came_back_is_a_regression_since_the_last_version_that_works() {
+        let rows = [("16.0.6", Answer::Fails), ("19.1.7", Answer::Works), ("20.0.0git", Answer::Fails)];
+        let versions = rows.map(|(version, answer)| Version { version: version.into(), answer });
+        assert_eq!((last_good(&versions), fixed_in(&versions)), (Some(&versions[1]), None));
+        assert_eq!((last_good(&versions[..2]), fixed_in(&versions[..2])), (None, Some(&versions[1])));
+    }
 }

@@ -77,10 +77,12 @@ fn title(failure: &Failure, traits: &Traits) -> String {
         _ => text.clone(),
     };
     let versions = traits.versions.as_deref().unwrap_or_default();
+    let good = versions::last_good(versions);
     match (failing.family.as_str(), pass) {
         // GCC's tracker starts a regression's title with the branches that have it, and LLVM's with the component.
-        ("gcc", _) if versions::last_good(versions).is_some() => {
-            let failing = versions.iter().filter(|one| one.answer == Answer::Fails);
+        ("gcc", _) if good.is_some() => {
+            let failing =
+                versions.iter().skip_while(|one| Some(*one) != good).filter(|one| one.answer == Answer::Fails);
             let mut branches: Vec<&str> = failing.filter_map(|one| one.version.split('.').next()).collect();
             branches.dedup();
             format!("[{} Regression] {what}", branches.join("/"))
@@ -97,7 +99,7 @@ fn versions_section(versions: &[Version]) -> String {
         let answer = match one.answer {
             Answer::Fails => "fails",
             Answer::Works => "works",
-            Answer::Unknown => "cannot tell: it fails in another way",
+            Answer::Unknown => "cannot tell: it fails in another way, or lacks the internal checks that show this",
         };
         format!("| {} | {answer} |\n", one.version)
     };

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
+use super::Start;
 use super::on_bug::OnBugHook;
 use super::progress::Display;
 use super::queue::{Progress, Queue};
@@ -46,7 +47,8 @@ struct Dispatcher<'a> {
     /// Of this run.
     tested: u64,
     has_tested_nothing: bool,
-    started: Instant,
+    have_compilers_changed: bool,
+    start: Start,
     /// Stored with the next change, as they are cheap to lose and a commit for each would be slow.
     unsaved: Vec<Generated>,
     last_saved: Instant,
@@ -54,12 +56,18 @@ struct Dispatcher<'a> {
     first_bug: Option<(u64, Instant)>,
 }
 
-pub fn run(folder: &Folder, prepared: Prepared, started: Instant) -> Result<Status> {
-    let Prepared { store, campaign, runners, on_bug } = prepared;
+/// Gives the campaign's status when it stops, or nothing if it should go on with other compilers.
+pub fn run(folder: &Folder, prepared: Prepared, start: Start) -> Result<Option<Status>> {
+    let Prepared { store, campaign, runners, on_bug, replaying } = prepared;
     let (store, campaign) = (&store, Arc::new(campaign));
     let (config, generator) = (&campaign.setup.config, &campaign.generator);
     let (status, clock) = (store.status()?, store.clock()?);
-    let earlier = Progress { placed: store.placed()?, unplaced: store.unplaced_programs()?, ready: store.queue()? };
+    let earlier = Progress {
+        of_earlier_builds: campaign.build.earlier,
+        placed: store.placed()?,
+        unplaced: store.unplaced_programs()?,
+        ready: store.queue()?,
+    };
     let mut batches =
         Batches { whole_suite: config.batches.whole_suite || !generator.properties().is_costly, ..config.batches };
     if campaign.order.needs.texts {
@@ -81,18 +89,26 @@ pub fn run(folder: &Folder, prepared: Prepared, started: Instant) -> Result<Stat
         report_refresh: ReportRefresh::new(folder, status.programs, config),
         on_bug,
         triage_scheduler: TriageScheduler::default(),
-        clock,
+        clock: Clock { confirming: clock.confirming + replaying, ..clock },
         earlier: clock,
+        have_compilers_changed: campaign.contents.may_have_changed(),
         tested: 0,
         has_tested_nothing: false,
-        started,
+        start,
         unsaved: Vec::new(),
-        last_saved: started,
-        first_bug: (config.first_bug && status.bugs.iter().any(|bug| !bug.known)).then_some((0, started)),
+        last_saved: start.wall,
+        first_bug: (config.first_bug && status.found_now().any(|bug| !bug.known)).then_some((0, start.wall)),
         campaign: Arc::clone(&campaign),
     };
     drop(sender);
-    status.bugs.iter().for_each(|bug| dispatcher.triage_scheduler.consider(&bug.id));
+    status
+        .bugs
+        .iter()
+        .filter(|bug| bug.needs_attention())
+        .for_each(|bug| dispatcher.triage_scheduler.consider(&bug.id));
+    if !replaying.is_zero() {
+        dispatcher.report_refresh.note_bugs();
+    }
     if config.junit.is_some() {
         // A path that cannot be written should not wait for the morning.
         dispatcher.report_refresh.write(store, config)?;
@@ -112,13 +128,14 @@ pub fn run(folder: &Folder, prepared: Prepared, started: Instant) -> Result<Stat
             dispatcher.display.say(&failure);
         }
         campaign.build.toolchain.sanitizer_warning().inspect(|warning| dispatcher.display.say(warning));
-        saved.and_then(|()| dispatcher.report_refresh.finish(store, config))
+        let status = saved.and_then(|()| dispatcher.report_refresh.finish(store, config))?;
+        Ok((!dispatcher.have_compilers_changed).then_some(status))
     })
 }
 
 impl Dispatcher<'_> {
     fn wall(&self) -> Duration {
-        self.earlier.wall + self.started.elapsed()
+        self.earlier.wall + self.start.wall.elapsed()
     }
 
     fn time_left(&self) -> Duration {
@@ -132,6 +149,7 @@ impl Dispatcher<'_> {
         });
         first_bug_is_settled
             || self.has_tested_nothing
+            || self.have_compilers_changed
             || self.time_left().is_zero()
             || interrupt::exit_status().is_some()
     }
@@ -200,7 +218,7 @@ impl Dispatcher<'_> {
             self.unsaved.drain(..).try_for_each(|program| store.add_program(&program))?;
             let saved = change(self)?;
             // Whatever no step accounts for.
-            let all = self.earlier.cpu() + self.spent_outside + own_cpu();
+            let all = self.earlier.cpu() + self.spent_outside + own_cpu() - self.start.own_cpu;
             self.clock.overhead = (all + self.clock.overhead).saturating_sub(self.clock.cpu());
             store.set_clock(&self.clock).map(|()| saved)
         })
@@ -211,14 +229,18 @@ impl Dispatcher<'_> {
             Done::Generated(program) => {
                 self.clock.generating += program.generating;
                 self.clock.ordering += program.vectorising.iter().sum();
-                self.unsaved.push(program.clone());
-                self.queue.generated(program);
+                self.unsaved.push((*program).clone());
+                self.queue.generated(*program);
                 Ok(())
             }
             Done::Ordered { batch, ordering } => {
                 self.clock.ordering += ordering;
                 self.save(|this| batch.iter().try_for_each(|queued| this.store.enqueue(queued)))?;
                 self.queue.ordered(batch);
+                Ok(())
+            }
+            Done::CompilersChanged => {
+                self.have_compilers_changed = true;
                 Ok(())
             }
             Done::Tested(tested) => self.accept_test(&tested),
@@ -244,7 +266,12 @@ impl Dispatcher<'_> {
         })?;
         for sighting in &sightings {
             if sighting.is_new {
-                self.display.new_bug(&tested.queued, &sighting.signature.title(), &store.bug_folder(&sighting.bug));
+                self.display.new_bug(
+                    tested.queued.position - campaign.build.earlier,
+                    &tested.queued.origin.name,
+                    &sighting.signature.title(),
+                    &store.bug_folder(&sighting.bug),
+                );
                 self.announce_bugs()?;
             }
             if sighting.is_kept {

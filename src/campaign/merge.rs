@@ -1,6 +1,6 @@
 //! Joins campaigns into one: checks that they belong together, and brings their bugs' folders along.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -10,6 +10,7 @@ use super::start::differences;
 use crate::bugs::{Bucket, Diagnosis, Stage, buckets};
 use crate::config::CAMPAIGN_LOCK;
 use crate::files::copy_folder;
+use crate::pattern;
 use crate::store::{EXAMPLES_OF_A_BUG, Examples, Folder, Setup, Store, Taken};
 
 /// Gives the merged campaign, and how many results were new. `tell` hears of each shard that is passed over, and
@@ -23,16 +24,28 @@ pub fn merge(folder: &Folder, shards: &[PathBuf], tell: &dyn Fn(&str), progress:
         path.display()
     );
     let mut first: Option<(&Path, Setup)> = earlier.as_ref().map(Store::setup).transpose()?.map(|setup| (path, setup));
-    let mut started = Vec::new();
+    let versions = |store: &Store| -> Result<BTreeSet<String>> {
+        Ok(store.builds()?.iter().map(|build| Vec::from_iter(build.toolchain.versions()).join(" and ")).collect())
+    };
+    let (mut started, mut all_versions) = (Vec::new(), earlier.as_ref().map(versions).transpose()?.unwrap_or_default());
     // A pattern such as night/* may take in the merged folder itself.
     for shard in shards.iter().filter(|shard| shard.canonicalize().ok() != path.canonicalize().ok()) {
         if !Store::exists(shard) && shard.join(CAMPAIGN_LOCK).exists() {
             tell(&format!("{} has not started yet, and is left out.", shard.display()));
             continue;
         }
-        let setup = Store::open_untouched(shard)?.setup()?;
+        let store = Store::open_untouched(shard)?;
+        let (setup, own_versions) = (store.setup()?, versions(&store)?);
         let (other, expected) = first.get_or_insert_with(|| (shard, setup.clone()));
-        let changes = differences(&shared(expected), &shared(&setup), |one, other| format!("{one} against {other}"));
+        let mut changes =
+            differences(&shared(expected), &shared(&setup), |one, other| format!("{one} against {other}"));
+        // One shard may have gone on to a build that another has not had yet.
+        if let (Some(one), Some(other)) = (all_versions.last(), own_versions.last())
+            && all_versions.is_disjoint(&own_versions)
+        {
+            changes += &format!("\n  the compilers' versions: {one} against {other}");
+        }
+        all_versions.extend(own_versions);
         ensure!(
             changes.is_empty(),
             "cannot merge {} with {}, as they differ:{changes}\nMerge only campaigns of the same compilers and settings.",
@@ -41,10 +54,9 @@ pub fn merge(folder: &Folder, shards: &[PathBuf], tell: &dyn Fn(&str), progress:
         );
         started.push(shard);
     }
-    let Some((first, mut setup)) = first else { bail!("no shard has started yet: merge once one has") };
+    let Some((_, mut setup)) = first else { bail!("no shard has started yet: merge once one has") };
     (setup.config.shard, setup.config.junit, setup.size) = (None, None, None);
-    let create = || Store::create(folder, &setup, &Store::open_untouched(first)?.build()?.toolchain, true);
-    let store = earlier.map_or_else(create, Ok)?;
+    let store = earlier.map_or_else(|| Store::create(folder, &setup, None), Ok)?;
     remove_strays(&store)?;
     let added = store.atomically(|| {
         let mut added = 0;
@@ -69,6 +81,8 @@ fn shared(setup: &Setup) -> BTreeMap<String, String> {
         |key: &str| ["rng-seed", "shard", "seeds", "order.", "batches."].iter().any(|own| key.starts_with(own));
     let mut shared = setup.identity.clone();
     shared.retain(|key, _| !is_own(key));
+    // Another machine may have the same compilers and files at other paths.
+    shared.values_mut().for_each(|value| *value = pattern!(r"[^\s`=]*/").replace_all(value, "").into_owned());
     shared.insert("the number of features (--features)".into(), setup.columns.len().to_string());
     shared
 }

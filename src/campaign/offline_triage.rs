@@ -11,7 +11,7 @@ use crate::process::RunnerPool;
 use crate::reduce::cvise;
 use crate::store::{Folder, Store};
 
-/// Every bug that is not done or known, or else the one `named`, afresh. `tell` hears how it goes.
+/// Every bug that is not done, known or fixed, or else the one `named`, afresh. `tell` hears how it goes.
 pub fn diagnose_all(
     folder: &Folder,
     triage: &Triage<'_>,
@@ -21,7 +21,7 @@ pub fn diagnose_all(
 ) -> Result<()> {
     let (store, settings) = (Store::open_claimed(folder)?, triage.settings);
     let mut buckets: Vec<Bucket> = Vec::new();
-    for bug in store.bugs()?.iter().filter(|bug| named.map_or(!bug.known, |named| named == bug.id)) {
+    for bug in store.bugs()?.iter().filter(|bug| named.map_or(bug.needs_attention(), |named| named == bug.id)) {
         let mut bucket = buckets::bucket(&store, &bug.id)?;
         if named.is_some() {
             bucket.diagnosis.start_over();
@@ -65,8 +65,7 @@ pub fn split_by_name(
     bug: &str,
     tests: &[String],
 ) -> Result<String> {
-    let records = store.records()?;
-    let all = store.members(bug, &records.iter().map(|record| record.position).collect::<Vec<_>>())?;
+    let all = store.all_members(bug)?;
     for test in tests {
         ensure!(
             all.iter().any(|member| member.origin.name == *test),

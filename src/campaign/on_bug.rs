@@ -1,4 +1,4 @@
-//! Runs the user's command on each new bug, beside the campaign and never in its way.
+//! Runs the user's command on each new or regressed bug, beside the campaign and never in its way.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -11,11 +11,17 @@ use anyhow::{Context, Result};
 use crate::compilers::resolve;
 use crate::config::{CommandLine, Limits};
 use crate::process::{Cancelled, Job, Runner};
-use crate::store::Bug;
+use crate::store::{Bug, BugState};
+
+const LIMIT: Duration = Duration::from_secs(60);
 
 /// Written once the command has ended. A bug without it is announced at the next start.
-const LOG: &str = "on-bug.log";
-const LIMIT: Duration = Duration::from_secs(60);
+fn log_of(bug: &Bug) -> PathBuf {
+    match bug.state {
+        BugState::Regressed => bug.folder.join(format!("on-bug-{}.log", bug.changed_in_build)),
+        _ => bug.folder.join("on-bug.log"),
+    }
+}
 
 pub struct OnBugHook {
     bugs: mpsc::Sender<Bug>,
@@ -43,7 +49,7 @@ impl OnBugHook {
 
     /// `bugs` must be stored already, so that the command finds them there.
     pub fn consider(&mut self, bugs: Vec<Bug>) {
-        for bug in bugs.into_iter().filter(|bug| !bug.known && !bug.folder.join(LOG).exists()) {
+        for bug in bugs.into_iter().filter(|bug| bug.needs_attention() && !log_of(bug).exists()) {
             if self.sent.insert(bug.id.clone()) {
                 let _ = self.bugs.send(bug);
             }
@@ -61,11 +67,16 @@ fn announce(runner: &mut Runner, argv: &[String], folder: PathBuf, bug: &Bug) ->
     let mut job = Job { folder: Some(folder), ..Job::new(argv.to_vec(), LIMIT, Limits::default().memory()) };
     // Through the environment, so that a compiler's words never become part of a command.
     let place = std::path::absolute(&bug.folder)?.to_string_lossy().into_owned();
-    let values =
-        [("ID", bug.id.clone()), ("KIND", bug.kind.to_string()), ("TITLE", bug.title.clone()), ("FOLDER", place)];
+    let values = [
+        ("ID", bug.id.clone()),
+        ("KIND", bug.kind.to_string()),
+        ("TITLE", bug.title.clone()),
+        ("FOLDER", place),
+        ("STATE", bug.state.to_string()),
+    ];
     job.env.extend(values.map(|(name, value)| (format!("FIRSTBUG_{name}"), value)));
     let outcome = runner.run(&job)?;
-    std::fs::write(bug.folder.join(LOG), format!("{}\n{}", outcome.ending, outcome.log()))?;
+    std::fs::write(log_of(bug), format!("{}\n{}", outcome.ending, outcome.log()))?;
     anyhow::ensure!(outcome.succeeded(), "{}", outcome.summary());
     Ok(())
 }

@@ -8,7 +8,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::shared::Campaign;
 use crate::display::{counted, printable, spoken};
-use crate::store::{Queued, Status};
+use crate::store::{BugState, Status};
 
 const FIRST_PLAIN_PAUSE: Duration = Duration::from_secs(2);
 const LONGEST_PLAIN_PAUSE: Duration = Duration::from_secs(60);
@@ -36,7 +36,7 @@ impl Display {
             earlier: earlier.programs,
             programs: earlier.programs,
             goal,
-            bugs: earlier.bugs.len(),
+            bugs: earlier.bugs.iter().filter(|bug| bug.state != BugState::Fixed).count(),
         };
         let configurations = counted(campaign.build.toolchain.configurations.len(), "configuration");
         let resuming = if earlier.programs > 0 {
@@ -61,14 +61,9 @@ impl Display {
         self.programs += 1;
     }
 
-    pub fn new_bug(&mut self, queued: &Queued, title: &str, folder: &Path) {
+    pub fn new_bug(&mut self, position: u64, test: &str, title: &str, folder: &Path) {
         self.bugs += 1;
-        self.say(&format!(
-            "New bug at position {} ({}): {title} -> {}",
-            queued.position,
-            queued.origin.name,
-            folder.display()
-        ));
+        self.say(&format!("New bug at position {position} ({test}): {title} -> {}", folder.display()));
     }
 
     pub fn refresh(&mut self, generated_ahead: usize, time_left: Duration) {

@@ -17,6 +17,8 @@ pub struct Queue {
     /// How many programs to generate, and how many more to start.
     to_generate: u64,
     to_start: u64,
+    /// The positions that earlier builds took.
+    earlier: u64,
     next_id: u64,
     placed: u64,
     unplaced: BTreeMap<u64, Generated>,
@@ -27,18 +29,22 @@ pub struct Queue {
 /// Where an earlier run stopped.
 #[derive(Default)]
 pub struct Progress {
+    /// The positions that earlier builds took.
+    pub of_earlier_builds: u64,
     pub placed: u64,
     pub unplaced: Vec<Generated>,
     pub ready: Vec<Queued>,
 }
 
 impl Queue {
-    /// `size` is the generator's, and `count` the user's limit on verdicts over all runs.
+    /// `size` is the generator's, and `count` the user's limit on verdicts over all runs of this build.
     pub fn new(batches: Batches, size: Option<u64>, count: Option<u64>, earlier: Progress) -> Self {
         let (size_or_more, count) = (size.unwrap_or(u64::MAX), count.unwrap_or(u64::MAX));
-        let finished = earlier.placed - earlier.ready.len() as u64;
+        let finished = earlier.placed - earlier.of_earlier_builds - earlier.ready.len() as u64;
+        let to_generate = if batches.whole_suite { size.unwrap_or(count) } else { size_or_more.min(count) };
         Self {
-            to_generate: if batches.whole_suite { size.unwrap_or(count) } else { size_or_more.min(count) },
+            to_generate: to_generate.saturating_add(earlier.of_earlier_builds),
+            earlier: earlier.of_earlier_builds,
             to_start: count.saturating_sub(finished),
             batches,
             next_id: earlier.placed,
@@ -51,7 +57,7 @@ impl Queue {
 
     /// Each batch is as large as all before it and the first together, which doubles them.
     fn batch_end(&self) -> u64 {
-        let size = (self.placed + u64::from(self.batches.first)).min(self.batches.largest.into());
+        let size = (self.placed - self.earlier + u64::from(self.batches.first)).min(self.batches.largest.into());
         if self.batches.whole_suite { self.to_generate } else { self.to_generate.min(self.placed + size) }
     }
 
@@ -70,7 +76,7 @@ impl Queue {
         // Running comes before generating, so that little is generated that never runs.
         if let Some(queued) = self.ready.pop_front() {
             self.to_start -= 1;
-            return Some(Task::Test(queued));
+            return Some(Task::Test(Box::new(queued)));
         }
         while self.unplaced.contains_key(&self.next_id) {
             self.next_id += 1;

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::shared::Campaign;
 use super::task::TestRecord;
-use crate::bugs::{Reproducer, log_of};
+use crate::bugs::{Reproducer, buckets, log_of};
 use crate::execute::Subject;
 use crate::oracle::Signature;
 use crate::store::{Clock, EXAMPLES_OF_A_BUG, Store, Tested};
@@ -13,6 +13,7 @@ use crate::store::{Clock, EXAMPLES_OF_A_BUG, Store, Tested};
 pub struct Sighting<'a> {
     pub bug: String,
     pub signature: &'a Signature,
+    /// Whether the bug is new, or was taken for fixed.
     pub is_new: bool,
     /// Whether the bug has the program as an example.
     pub is_kept: bool,
@@ -32,7 +33,6 @@ pub fn record<'a>(
     clock.confirming += examination.confirming;
     let tested = Tested {
         queued,
-        build: campaign.build.id,
         verdict: examination.verdict(),
         reason: examination.reason(),
         steps: &examination.steps,
@@ -54,13 +54,20 @@ pub fn record<'a>(
     let mut sightings = Vec::new();
     for (look, finding) in examination.findings() {
         let (bug, is_new) = store.bug_for(&finding.signature)?;
+        let failed_before = store.fails_now(&bug)?;
         store.add_finding(&bug, position, finding, clock)?;
-        if is_new {
+        campaign.confirm(&finding.signature);
+        // Its earlier programs pass with this build, so all that was made from them is out of date.
+        let is_back = failed_before == Some(false);
+        if is_back {
+            buckets::start_over(store, &bug)?;
+        }
+        if is_new || is_back {
             let subject = Subject { toolchain, case: &look.case, settings: campaign.settings };
             Reproducer { subject, evidence: &look.evidence, finding }
                 .write(&store.bug_folder(&bug), &campaign.drafts)?;
-            campaign.confirm(&finding.signature);
         }
+        let is_new = is_new || is_back;
         let examples = store.examples(&bug);
         let is_kept = is_new || examples.has(position) || examples.positions().len() < EXAMPLES_OF_A_BUG;
         if is_kept {

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::{PoisonError, RwLock};
 
 use super::scheduling::Scheduling;
+use crate::compilers::Contents;
 use crate::config::Features;
 use crate::execute::{FastPath, TrialSettings};
 use crate::generate::Generator;
@@ -16,6 +17,7 @@ use crate::store::{Build, Setup};
 pub struct Campaign {
     pub setup: Setup,
     pub build: Build,
+    pub contents: Contents,
     pub settings: TrialSettings,
     pub generator: Box<dyn Generator>,
     pub order: &'static Order,
@@ -32,6 +34,12 @@ pub struct Campaign {
 }
 
 impl Campaign {
+    /// A program's place in the generator's sequence. Each build starts a sequence that has an end afresh, and goes on
+    /// with one that has none.
+    pub fn index_of(&self, id: u64) -> u64 {
+        if self.setup.size.is_some() { id - self.build.earlier } else { id }
+    }
+
     pub fn is_confirmed(&self, signature: &Signature) -> bool {
         self.confirmed.read().unwrap_or_else(PoisonError::into_inner).contains(signature)
     }

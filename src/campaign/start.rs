@@ -2,6 +2,7 @@
 
 use std::hash::{BuildHasher, RandomState};
 use std::sync::RwLock;
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
@@ -9,8 +10,8 @@ use super::on_bug::OnBugHook;
 use super::scheduling::Scheduling;
 use super::shared::Campaign;
 use crate::bugs::read_known_bugs;
-use crate::compilers::Toolchain;
-use crate::config::{Config, Features};
+use crate::compilers::{Contents, Toolchain};
+use crate::config::{Compiler, Config, Features};
 use crate::execute::{FastPath, Subject, TrialSettings};
 use crate::generate::runtime::{self, Simplifier};
 use crate::generate::{self, Generator, Identity};
@@ -23,6 +24,8 @@ pub struct Prepared {
     pub campaign: Campaign,
     pub runners: RunnerPool,
     pub on_bug: Option<OnBugHook>,
+    /// CPU time that has gone into trying the stored bugs.
+    pub replaying: Duration,
 }
 
 pub fn prepare(folder: &Folder, mut config: Config) -> Result<Prepared> {
@@ -61,6 +64,8 @@ pub fn prepare(folder: &Folder, mut config: Config) -> Result<Prepared> {
     let fast_path = FastPath::new(runners.first(), &toolchain, settings)?;
     let identity = identity(&config, &toolchain, &*generator)?;
     let setup = Setup { identity, config, columns: vectors::columns(features), size: generator.size() };
+    let contents = Contents::of(&toolchain, &mut runners, settings.memory)?;
+    let probed = Build::first(toolchain.clone(), contents.hash.clone());
     let store = match resumed.zip(earlier) {
         Some((store, earlier)) => {
             let changes = differences(&earlier.identity, &setup.identity, |was, now| format!("was {was}; now {now}"));
@@ -73,19 +78,22 @@ pub fn prepare(folder: &Folder, mut config: Config) -> Result<Prepared> {
             if earlier.identity != setup.identity {
                 store.set_setup(&Setup { identity: setup.identity.clone(), size: setup.size, ..earlier })?;
             }
-            store
+            store.go_on_with(probed).map(|()| store)?
         }
-        None => Store::create(folder, &setup, &toolchain, false)?,
+        None => Store::create(folder, &setup, Some(&probed))?,
     };
     store.set_known_bugs(&known_bugs)?;
     let probe = Subject::probe(&toolchain, settings);
     let schedule = || Scheduling::new(&setup.config, &*generator, probe, store.scheduler_state()?, &mut runners);
     let scheduling = (order.name == orders::PAYOFF && setup.config.is_open_ended()).then(schedule).transpose()?;
     let pool = folder.workspace().join("pool");
+    // An earlier build in this run may have left its programs there.
+    let _ = std::fs::remove_dir_all(&pool);
     std::fs::create_dir_all(&pool)?;
     let campaign = Campaign {
         simplifier: Simplifier::new(&toolchain, &headers),
-        build: Build { id: store.build()?.id, toolchain },
+        build: Build { toolchain, ..store.build()? },
+        contents,
         drafts: folder.scratch(),
         confirmed: RwLock::new(store.signatures()?.into_iter().collect()),
         setup,
@@ -97,10 +105,10 @@ pub fn prepare(folder: &Folder, mut config: Config) -> Result<Prepared> {
         features,
         pool,
     };
-    Ok(Prepared { store, campaign, runners, on_bug })
+    Ok(Prepared { store, campaign, runners, on_bug, replaying: Duration::ZERO })
 }
 
-/// Everything that bears on a verdict or a position.
+/// Everything that bears on a verdict or a position, but for the build of the compilers.
 fn identity(config: &Config, toolchain: &Toolchain, generator: &dyn Generator) -> Result<Identity> {
     let mut identity = generator.identity();
     let mut labels = Vec::new();
@@ -112,11 +120,6 @@ fn identity(config: &Config, toolchain: &Toolchain, generator: &dyn Generator) -
             Some(runs) => format!(" (under {})", runs.emulator.join(" ")),
         };
         labels.push(format!("`{label}`{how}"));
-        let program = label.split_whitespace().next().unwrap_or_default();
-        let versions = identity.entry(format!("version of {program}")).or_default();
-        if !versions.contains(&configuration.version) {
-            *versions += &configuration.version;
-        }
     }
     identity.insert("compiler configurations".into(), labels.join(", "));
     identity.insert("rng-seed".into(), config.rng_seed.unwrap_or_default().to_string());
@@ -142,4 +145,10 @@ pub(super) fn differences(one: &Identity, other: &Identity, contrast: impl Fn(&s
         one.iter().filter_map(|(key, value)| Some((key, value, other.get(key).filter(|other| *other != value)?)));
     let show = |value: &String| if value.is_empty() { "none".to_owned() } else { value.clone() };
     differing.map(|(key, one, other)| format!("\n  {key}: {}", contrast(&show(one), &show(other)))).collect()
+}
+
+/// A stored build, with its compilers as and where they are now. `named` are compilers that the user has pointed to.
+pub fn present_compilers(setup: &Setup, stored: &Build, named: &[Compiler], runners: &mut RunnerPool) -> Result<Build> {
+    let prelude = runtime::prelude(&setup.config, &Default::default())?;
+    Ok(Build { toolchain: stored.toolchain.found_again(&setup.config, named, prelude, runners)?, ..stored.clone() })
 }

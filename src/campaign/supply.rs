@@ -25,7 +25,7 @@ impl Campaign {
     pub(super) fn generate(&self, runner: &mut Runner, id: u64) -> Result<Generated> {
         let (generated, text) = match &self.scheduling {
             Some(scheduling) => self.best_candidate(runner, scheduling, id)?,
-            None => self.candidate(runner, id, self.generator.origin(id))?,
+            None => self.candidate(runner, id, self.generator.origin(self.index_of(id)))?,
         };
         if self.generator.properties().is_costly && generated.failure.is_none() {
             std::fs::write(self.pooled(id), text)
@@ -95,7 +95,7 @@ impl Campaign {
         let config = &self.setup.config;
         // One thread, as the other cores are compiling.
         let (order, ordering) = rayon::ThreadPoolBuilder::new().num_threads(1).build()?.install(|| {
-            let rng = random::rng(config.rng_seed.unwrap_or_default(), first);
+            let rng = random::rng(config.rng_seed.unwrap_or_default(), self.index_of(first));
             (self.order.apply(&mut orders::Task::new(&suite, &config.order, rng)), thread_cpu())
         });
         let in_order = order?.into_iter().map(|index| &programs[index]).chain(&failed);

@@ -13,18 +13,20 @@ pub const TRIAGE_OVERRUN: f64 = 1.3;
 pub enum Task {
     Generate(u64),
     Order(Vec<Generated>),
-    Test(Queued),
+    Test(Box<Queued>),
     /// With the CPU time that it may take.
     Triage(Box<Bucket>, Duration),
 }
 
 pub enum Done {
-    Generated(Generated),
+    Generated(Box<Generated>),
     Ordered {
         batch: Vec<Queued>,
         ordering: Duration,
     },
     Tested(Box<TestRecord>),
+    /// A compiler's files changed meanwhile, so whatever came of the task belongs to no one build.
+    CompilersChanged,
     /// With the CPU time that it took.
     Triaged(Box<Bucket>, Duration),
 }

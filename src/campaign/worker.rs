@@ -45,6 +45,7 @@ impl Worker {
                 let done =
                     std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| campaign.perform(&mut runners, task)));
                 let done = done.unwrap_or_else(|_| Err(anyhow!("a worker panicked")));
+                let done = if campaign.contents.may_have_changed() { Ok(Done::CompilersChanged) } else { done };
                 let _ = reports.send(Report { worker, done, spent_outside: runners.spent_outside() - before });
             }
             // The channel closes only once every helper process has ended.
@@ -58,9 +59,9 @@ impl Worker {
 impl Campaign {
     fn perform(&self, runners: &mut RunnerPool, task: Task) -> Result<Done> {
         match task {
-            Task::Generate(id) => self.generate(runners.first(), id).map(Done::Generated),
+            Task::Generate(id) => self.generate(runners.first(), id).map(Box::new).map(Done::Generated),
             Task::Order(batch) => self.order(runners.first(), batch),
-            Task::Test(queued) => self.test(runners, queued).map(Box::new).map(Done::Tested),
+            Task::Test(queued) => self.test(runners, *queued).map(Box::new).map(Done::Tested),
             Task::Triage(bucket, allowance) => self.triage(runners, bucket, allowance),
         }
     }

@@ -36,7 +36,12 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let config = arguments.replay.settings.load(|config| arguments.replay.order.apply(config))?;
     use_cores(&config)?;
     let out = OutputFolder::open(&arguments.out, "compare", &["summary.md", crate::report::PAGE])?;
-    let source = Source { path: &arguments.source, config: &config, coverage: &arguments.replay.coverage };
+    let source = Source {
+        path: &arguments.source,
+        config: &config,
+        coverage: &arguments.replay.coverage,
+        build: arguments.replay.build,
+    };
     let mut plan = match &arguments.plan {
         Some(path) => Plan::from_file(path)?,
         None => plan_from_flags(&arguments, &config, source.offers()?)?,

@@ -48,7 +48,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let present = if arguments.out.is_dir() { c_files(&arguments.out)? } else { Vec::new() };
     let out = OutputFolder::open(&arguments.out, "distil", &[present, vec![CHECKSUMS.into()]].concat())?;
     let folder = Folder::claim(&arguments.dir, Store::open(&arguments.dir)?.setup()?.config.scratch.as_deref())?;
-    let store = Store::open_claimed(&folder)?;
+    let store = Store::open_claimed(&folder)?.viewing(arguments.replay.build.build)?;
     let mut distiller = Distiller::open(&folder, &store, config.jobs())?;
     if needs.coverage && arguments.replay.coverage.lcov.is_none() {
         if coverage::sources(&store.build()?.toolchain).is_empty() {
@@ -62,8 +62,13 @@ pub fn run(arguments: Arguments) -> Result<()> {
             distiller.collect_missing_coverage(&|done, _| bar.set_position(done as u64))?;
         }
     }
-    let mut suite =
-        Source { path: &arguments.dir, config: &config, coverage: &arguments.replay.coverage }.load(needs)?;
+    let mut suite = Source {
+        path: &arguments.dir,
+        config: &config,
+        coverage: &arguments.replay.coverage,
+        build: arguments.replay.build,
+    }
+    .load(needs)?;
     suite.seconds = distiller.costs(&config)?;
     let chosen = distiller.choose(&suite, arguments.budget, &config)?;
     ensure!(

@@ -8,6 +8,7 @@ use clap::Args;
 
 use crate::config::{Compiler, Config, DEFAULT_FILE, Distance, Features};
 use crate::coverage;
+use crate::store::Store;
 
 #[derive(Args)]
 #[command(next_help_heading = "Settings")]
@@ -145,9 +146,25 @@ pub struct CoverageFlags {
     pub lcov_level: Option<coverage::Level>,
 }
 
+#[derive(Clone, Copy, Default, Args)]
+#[command(next_help_heading = "Builds")]
+pub struct BuildFlag {
+    /// Take the results of this build of the campaign's compilers, counted from 1 [default: the latest that has any]
+    #[arg(long, value_name = "N")]
+    pub build: Option<usize>,
+}
+
+impl BuildFlag {
+    pub fn open(self, campaign: &Path) -> Result<Store> {
+        Store::open(campaign)?.viewing(self.build)
+    }
+}
+
 /// For the commands that order tests which have run already.
 #[derive(Args)]
 pub struct ReplayFlags {
+    #[command(flatten)]
+    pub build: BuildFlag,
     #[command(flatten)]
     pub coverage: CoverageFlags,
     #[command(flatten)]

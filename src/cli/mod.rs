@@ -1,5 +1,6 @@
 //! The command line: one file for each command. Results go to stdout, and messages to stderr.
 
+mod bisect;
 mod check;
 mod compare;
 mod distil;
@@ -52,6 +53,8 @@ enum Command {
     Status(status::Arguments),
     /// Confirm, reduce, blame and write up bugs
     Triage(triage::Arguments),
+    /// Find the commit or build that brought a bug, or fixed it
+    Bisect(bisect::Arguments),
     /// Write a campaign's page, DIR/report.html
     Report(report::Arguments),
     /// Join campaigns, such as the shards of one, into DIR
@@ -92,6 +95,7 @@ impl Command {
             Self::Interpret(arguments) => interpret::run(arguments),
             Self::Status(arguments) => status::run(arguments),
             Self::Triage(arguments) => triage::run(arguments),
+            Self::Bisect(arguments) => bisect::run(arguments),
             Self::Export(arguments) => export::run(arguments),
             Self::Vectors(arguments) => vectors::run(arguments),
             Self::Order(arguments) => order::run(arguments),

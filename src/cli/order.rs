@@ -27,8 +27,13 @@ pub fn run(arguments: Arguments) -> Result<()> {
     use_cores(&config)?;
     let order = orders::chosen(&config.order)?;
     let needs = order.needs.and(Needs { seconds: arguments.budget.is_some(), ..Needs::NOTHING });
-    let suite =
-        Source { path: &arguments.source, config: &config, coverage: &arguments.replay.coverage }.load(needs)?;
+    let suite = Source {
+        path: &arguments.source,
+        config: &config,
+        coverage: &arguments.replay.coverage,
+        build: arguments.replay.build,
+    }
+    .load(needs)?;
     if suite.is_empty() {
         tell(&format!("{} holds no tests.", arguments.source.display()));
     }

@@ -8,6 +8,7 @@ use super::{Found, print, status, tell};
 use crate::config::CommandLine;
 use crate::config::{SeedRange, Shard};
 use crate::process::interrupt;
+use crate::store::Bug;
 use crate::{campaign, report};
 
 #[derive(clap::Args)]
@@ -30,10 +31,10 @@ pub struct Arguments {
     /// Part K of N, from 0: no two parts test the same program
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
-    /// Stop after this many programs, over all runs
+    /// Stop after this many programs, over all runs of this build
     #[arg(long, value_name = "N")]
     count: Option<u64>,
-    /// Stop after this much wall time over all runs, such as 8h
+    /// Stop after this much wall time over all runs of this build, such as 8h
     #[arg(long, value_parser = humantime::parse_duration)]
     time: Option<Duration>,
     /// Stop at the first confirmed bug
@@ -93,7 +94,7 @@ pub fn run(arguments: Arguments) -> Result<Found> {
     })?;
     let (junit, is_asked_for_nothing) = (config.junit.clone(), config.count == Some(0));
     junit.as_deref().map_or(Ok(()), report::ensure_junit_has_room)?;
-    let status = campaign::run(&arguments.dir, config).inspect_err(|error| {
+    let status = campaign::run(&arguments.dir, config, &tell).inspect_err(|error| {
         if let Some(path) = junit.filter(|_| interrupt::exit_status().is_none()) {
             // The error itself is what the user needs to hear.
             let _ = report::write_junit_error(&path, error);
@@ -108,5 +109,5 @@ pub fn run(arguments: Arguments) -> Result<Found> {
             "the campaign has tested nothing: {why}\nMend that, and start a new campaign in another folder if need be."
         );
     }
-    Ok(if status.bugs.iter().all(|bug| bug.known) { Found::NoBug } else { Found::Bug })
+    Ok(if status.bugs.iter().any(Bug::needs_attention) { Found::Bug } else { Found::NoBug })
 }

@@ -4,13 +4,13 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::flags::CoverageFlags;
+use super::flags::{BuildFlag, CoverageFlags};
 use super::source::Source;
 use super::{print, print_json};
 use crate::config::Config;
 use crate::display::spoken;
 use crate::metrics::{self, Score};
-use crate::store::Store;
+use crate::store::{Status, Store};
 use crate::suite::{self, Needs};
 
 #[derive(clap::Args)]
@@ -23,6 +23,8 @@ pub struct Arguments {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    build: BuildFlag,
 }
 
 #[derive(Serialize)]
@@ -36,14 +38,20 @@ struct Scores {
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let suite = Source { path: &arguments.source, config: &Config::default(), coverage: &CoverageFlags::default() }
-        .load(Needs::OUTCOMES)?;
+    let suite = Source {
+        path: &arguments.source,
+        config: &Config::default(),
+        coverage: &CoverageFlags::default(),
+        build: arguments.build,
+    }
+    .load(Needs::OUTCOMES)?;
     let order = match &arguments.order {
         Some(file) => suite::read_order(file, &suite.tests)?,
         None => (0..suite.len()).collect(),
     };
     let is_as_run = arguments.order.is_none() && Store::exists(&arguments.source);
-    let bugs = if is_as_run { Store::open(&arguments.source)?.bugs()? } else { Vec::new() };
+    let status = is_as_run.then(|| arguments.build.open(&arguments.source)?.status()).transpose()?;
+    let bugs: Vec<_> = status.iter().flat_map(Status::found_now).collect();
     let scores = Scores {
         score: metrics::score(&suite, &order),
         random_apfd: metrics::expected_random_apfd(&suite),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
-use super::flags::CoverageFlags;
+use super::flags::{BuildFlag, CoverageFlags};
 use crate::case::TestCase;
 use crate::config::{Config, Features};
 use crate::generate::{self, c_files};
@@ -19,13 +19,14 @@ pub struct Source<'a> {
     pub path: &'a Path,
     pub config: &'a Config,
     pub coverage: &'a CoverageFlags,
+    pub build: BuildFlag,
 }
 
 impl Source<'_> {
     /// What a campaign or a suite folder can give at no great cost.
     pub fn offers(&self) -> Result<Needs> {
         let (vectors, coverage) = if Store::exists(self.path) {
-            (true, Store::open(self.path)?.has_coverage()?)
+            (true, self.build.open(self.path)?.has_coverage()?)
         } else {
             (self.path.join("vectors.csv").exists(), self.path.join("coverage.csv").exists())
         };
@@ -38,7 +39,7 @@ impl Source<'_> {
         let lcov = self.coverage.lcov.as_ref().filter(|_| needs.coverage);
         let stored = Needs { coverage: needs.coverage && lcov.is_none(), ..needs };
         let mut suite = if Store::exists(path) {
-            let store = Store::open(path)?;
+            let store = self.build.open(path)?;
             ensure!(
                 !stored.coverage || store.has_coverage()?,
                 "this order needs coverage, which the campaign lacks for some or all of its programs: run it with \
@@ -71,7 +72,7 @@ impl Source<'_> {
     /// For the edit distance. Their sizes say first whether it is worth fetching them.
     pub fn texts(&self, suite: &Suite) -> Result<Vec<Vec<u8>>> {
         if Store::exists(self.path) {
-            let store = Store::open(self.path)?;
+            let store = self.build.open(self.path)?;
             let (setup, mut records) = (store.setup()?, store.records()?);
             // The campaign may have gone on since the suite was read.
             records.retain(|record| suite.tests.find(&record.origin.name).is_some());

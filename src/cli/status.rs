@@ -33,7 +33,8 @@ pub fn run(arguments: Arguments) -> Result<()> {
 /// Also what `run` closes with.
 pub fn summary(folder: &Path, status: &Status) -> String {
     let time = |seconds: f64| spoken(Duration::from_secs_f64(seconds));
-    let mut text = format!(
+    let mut text = status.changes().map_or(String::new(), |changes| changes + "\n");
+    text += &format!(
         "{} in {} ({:.1} a minute), with {} of CPU time\n",
         counted(status.programs as usize, "program"),
         time(status.wall_seconds),
@@ -64,7 +65,7 @@ pub fn summary(folder: &Path, status: &Status) -> String {
         let sometimes = if bug.rate < 1.0 { format!(", in {:.0}% of tries", bug.rate * 100.0) } else { String::new() };
         text += &format!(
             "\n  {}\n    {} with {}{sometimes}\n    {}; first at position {}, after {} ({} of CPU time)\n    {}\n",
-            printable(&bug.title) + if bug.known { " (known)" } else { "" },
+            printable(&bug.title) + &status.marks_of(bug),
             bug.kind,
             bug.failing.join(", "),
             counted(bug.programs as usize, "program"),
@@ -74,7 +75,7 @@ pub fn summary(folder: &Path, status: &Status) -> String {
             bug.folder.display()
         );
     }
-    if status.bugs.iter().any(|bug| !bug.known && !bug.folder.join("report.md").exists()) {
+    if status.bugs.iter().any(|bug| bug.needs_attention() && !bug.folder.join("report.md").exists()) {
         text += &format!(
             "\n`firstbug triage {}` reduces them and writes the reports.\n",
             shell_words(&[folder.to_string_lossy()])

@@ -8,11 +8,11 @@ use serde_json::{Value, json};
 use super::flags::{KnownBugsFlag, SettingFlags};
 use super::{print, print_json, tell};
 use crate::bugs::{self, Answer, Diagnosis, Replayed, Triage, buckets, read_known_bugs};
-use crate::campaign::{diagnose_all, split_by_name};
+use crate::campaign::{diagnose_all, present_compilers, split_by_name};
 use crate::compilers::{resolve, shell_words};
 use crate::display::printable;
 use crate::process::RunnerPool;
-use crate::store::{Bug, Folder, Store};
+use crate::store::{Bug, BugState, Folder, Store};
 
 #[derive(clap::Args)]
 #[command(group(clap::ArgGroup::new("change").args(["merge", "split", "rename", "replay"])))]
@@ -20,7 +20,7 @@ pub struct Arguments {
     /// The campaign's folder
     #[arg(default_value = "firstbug-out")]
     dir: PathBuf,
-    /// One bug's id, or the start of it [default: every bug that is not done or known]
+    /// One bug's id, or the start of it [default: every bug that is not done, known or fixed]
     bug: Option<String>,
     /// Blame and write up without reducing
     #[arg(long)]
@@ -62,11 +62,24 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let folder = Folder::claim(&arguments.dir, config.scratch.as_deref().or(setup.config.scratch.as_deref()))?;
     let store = Store::open_claimed(&folder)?;
     read_known_bugs(&config)?.map_or(Ok(()), |known| store.set_known_bugs(&known))?;
-    let build = store.build()?;
     let named = arguments.bug.as_deref().map(|name| store.find_bug(name)).transpose()?;
+    let (mut build, mut runners) = (store.build()?, RunnerPool::start(folder.workspace(), 1)?);
+    let runs_compilers = arguments.rename.is_none() && arguments.merge.is_empty() && !store.bugs()?.is_empty();
+    if runs_compilers {
+        match present_compilers(
+            &setup,
+            &build,
+            &config.compiler,
+            &mut RunnerPool::start(folder.workspace(), config.jobs())?,
+        ) {
+            Ok(present) => build = present,
+            // A replay needs only the flags of the compilers that it replaces.
+            Err(_) if arguments.replay.is_some() => {}
+            Err(error) => return Err(error),
+        }
+    }
     let triage =
         Triage { setup: &setup, build: &build, settings: &config.triage, scratch: &folder.scratch(), overrun: None };
-    let mut runners = RunnerPool::start(folder.workspace(), 1)?;
     if let Some(compiler) = &arguments.replay {
         return replay(&store, &triage, &mut runners, named.as_deref(), compiler, arguments.json);
     }
@@ -84,16 +97,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
         (Some(bug), _) if !arguments.split.is_empty() => {
             tell(&format!("The new bug is {}.", split_by_name(&store, &triage, &mut runners, bug, &arguments.split)?))
         }
-        _ => {
-            if !store.bugs()?.is_empty() {
-                let cure = "to try the bugs on a new version, use --replay";
-                build
-                    .toolchain
-                    .ensure_unchanged(runners.first(), setup.config.limits.memory())
-                    .map_err(|error| error.context(cure))?;
-            }
-            diagnose_all(&folder, &triage, named.as_deref(), config.jobs(), &tell)?;
-        }
+        _ => diagnose_all(&folder, &triage, named.as_deref(), config.jobs(), &tell)?,
     }
     build.toolchain.sanitizer_warning().inspect(|warning| tell(warning));
     crate::report::write(&store, None, Some(&folder.scratch()))?;
@@ -112,14 +116,8 @@ fn replay(
     let argv = resolve(compiler, "".as_ref())?;
     let (mut objects, mut text) = (Vec::new(), String::new());
     for bug in store.bugs()?.iter().filter(|bug| named.is_none_or(|named| named == bug.id)) {
-        let replayed = triage.replay(runners, &buckets::bucket(store, &bug.id)?, &argv)?;
-        let words = match replayed {
-            Replayed::StillFails => "still fails",
-            Replayed::Unclear => "unclear",
-            Replayed::Fixed => "fixed",
-            Replayed::NotApplicable => "not tried",
-        };
-        text += &format!("{words:11}  {}  {}\n", bug.id, printable(&bug.title));
+        let replayed = triage.replay(runners, &buckets::bucket(store, &bug.id)?, Some(&argv), bug.rate < 1.0)?;
+        text += &format!("{replayed:11}  {}  {}\n", bug.id, printable(&bug.title));
         objects.push(describe(bug, &store.diagnosis(&bug.id)?.unwrap_or_default(), Some(replayed)));
     }
     if as_json { print_json(&json!({"bugs": objects})) } else { print(text) }
@@ -127,7 +125,8 @@ fn replay(
 
 fn describe(bug: &Bug, diagnosis: &Diagnosis, replayed: Option<Replayed>) -> Value {
     let (blame, versions) = (diagnosis.traits.blame.as_ref(), diagnosis.traits.versions.as_deref());
-    json!({"id": bug.id, "kind": bug.kind, "title": bug.title, "folder": bug.folder, "programs": bug.programs, "known": bug.known,
+    json!({"id": bug.id, "kind": bug.kind, "title": bug.title, "state": bug.state,
+           "folder": bug.folder, "programs": bug.programs, "known": bug.known,
            "pass": blame.map(|blame| &blame.pass), "suspects": blame.map(|blame| &blame.suspects),
            "reduced_bytes": diagnosis.traits.reduced_bytes, "versions": versions,
            "regression": versions.map(|versions| bugs::last_good(versions).is_some()),
@@ -166,6 +165,7 @@ fn list(store: &Store, only: Option<&str>, as_json: bool) -> Result<()> {
             (!names.is_empty()).then(|| format!("{verb} in {}", names.join(", ")))
         };
         let facts = [
+            (bug.state == BugState::Fixed).then(|| "fixed".to_owned()),
             bug.known.then(|| "known".to_owned()),
             diagnosis
                 .traits

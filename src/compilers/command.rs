@@ -104,6 +104,13 @@ impl Configuration {
             .collect()
     }
 
+    /// Without those that pick this compiler's own parts, such as `-B`, which would run the same `cc1` again.
+    pub fn flags_for_another_compiler(&self) -> Vec<String> {
+        const OWN: [&str; 4] = ["-B", "-specs=", "--gcc-toolchain=", "-resource-dir"];
+        let is_own = |pair: &&[String]| OWN.iter().any(|flag| pair[1].starts_with(flag) || pair[0] == *flag);
+        self.argv.windows(2).filter(|pair| !is_own(pair)).map(|pair| pair[1].clone()).collect()
+    }
+
     /// The compiler with the user's flags, ours, and the include folders.
     pub fn command(&self, include: &[PathBuf], rest: &[&str]) -> Vec<String> {
         let ours = self.rules().quiet_flags(self.major_version()).into_iter().map(String::from);

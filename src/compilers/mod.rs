@@ -2,14 +2,16 @@
 
 mod command;
 mod configuration;
+mod contents;
 pub mod discover;
 pub mod family;
 mod probe;
 mod processor;
+mod relocate;
 mod setup;
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -20,6 +22,7 @@ use crate::config::Sizes;
 
 pub use command::{BINARY, MATHS_LIBRARY, OBJECT, SOURCE, UNIT, portable, resolve, shell_words};
 pub use configuration::{Configuration, ConfigurationId, Runnable};
+pub use contents::{Contents, ContentsHash};
 pub use probe::{PROBE_PROGRAM, Prelude, Prober};
 
 /// The compilers of a campaign as they were at one time. Builds count from 1.
@@ -42,6 +45,9 @@ impl Group {
     }
 }
 
+/// For each command that has preprocessed for the interpreter: its target, or why that cannot be modelled.
+type Targets = BTreeMap<Vec<String>, Result<Target, String>>;
+
 /// The host compilers' sanitizer builds.
 #[derive(Debug, Default)]
 pub struct Sanitizers {
@@ -62,9 +68,8 @@ pub struct Toolchain {
     /// Probed when first needed, as most campaigns never need them.
     #[serde(skip)]
     pub sanitizers: Arc<OnceLock<Sanitizers>>,
-    /// For each command that has preprocessed for the interpreter: its target, or why that cannot be modelled.
     #[serde(skip)]
-    pub targets: Arc<Mutex<BTreeMap<Vec<String>, Result<Target, String>>>>,
+    pub targets: Arc<Mutex<Targets>>,
 }
 
 impl std::ops::Index<ConfigurationId> for Toolchain {
@@ -135,6 +140,11 @@ impl Toolchain {
             toolchain.to_mut().configurations[id.0] = Configuration { has_drawn_flags: true, ..self[*id].with(flags) };
         }
         toolchain
+    }
+
+    /// The version lines of the compilers under test, each once.
+    pub fn versions(&self) -> BTreeSet<&str> {
+        self.configurations.iter().filter(|one| one.under_test).map(|one| one.version.as_str()).collect()
     }
 
     pub fn labels(&self, ids: &[ConfigurationId]) -> Vec<String> {

@@ -59,7 +59,7 @@ impl Prober {
         Ok(configuration)
     }
 
-    pub(super) fn identify(&self, runner: &mut Runner, compiler: &Compiler) -> Result<Configuration> {
+    fn identify(&self, runner: &mut Runner, compiler: &Compiler) -> Result<Configuration> {
         let argv = resolve(&compiler.command, &compiler.base)?;
         let mut ask = |flag: &str| -> Result<String> {
             let outcome = self.run(runner, [&argv[..], &[flag.to_owned()]].concat())?;

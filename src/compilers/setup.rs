@@ -1,6 +1,5 @@
 //! Builds a [`Toolchain`] from the settings: probes everything, groups by ABI and adds the references.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
@@ -78,22 +77,6 @@ impl Toolchain {
         })?;
         toolchain.form_groups();
         Ok(toolchain)
-    }
-
-    /// For a toolchain that was stored: fails if a compiler has gone or changed since.
-    pub fn ensure_unchanged(&self, runner: &mut Runner, memory: u64) -> Result<()> {
-        let prober = Prober { prelude: Prelude::default(), linker: None, memory };
-        let mut asked = HashSet::new();
-        for stored in self.configurations.iter().filter(|one| asked.insert((&one.argv[0], &one.version))) {
-            let now = prober.identify(runner, &Compiler::new(&shell_words(&stored.argv)))?.version;
-            ensure!(
-                now == stored.version,
-                "`{}` was {} in the campaign, and is now {now}: restore it",
-                stored.label,
-                stored.version
-            );
-        }
-        Ok(())
     }
 
     /// With only these configurations under test.

@@ -43,6 +43,8 @@ impl Config {
             &mut config.known_bugs,
             &mut config.junit,
             &mut config.csmith.include,
+            &mut config.bisect.repository,
+            &mut config.bisect.builds,
         ];
         for path in paths.into_iter().flatten() {
             *path = base.join(&path);

@@ -56,6 +56,7 @@ pub struct Config {
     pub payoff: PayoffSettings,
     pub coverage: CoverageSettings,
     pub triage: TriageSettings,
+    pub bisect: BisectSettings,
     /// The folder that relative paths in commands start from.
     #[serde(skip)]
     pub base: PathBuf,
@@ -198,6 +199,27 @@ impl Default for TriageSettings {
     fn default() -> Self {
         let time_limit = Duration::from_secs(20 * 60);
         Self { share: 0.2, time_limit, reduce: true, reducer: "cvise".into(), all_passes: false, versions: Vec::new() }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct BisectSettings {
+    /// The compiler's git repository, which is only read.
+    pub repository: Option<PathBuf>,
+    /// A shell command that builds the commit in its working folder, and installs it in `$PREFIX`.
+    pub build: Option<String>,
+    /// A folder of ready builds, in place of these two.
+    pub builds: Option<PathBuf>,
+    /// The compiler's path within a build.
+    pub compiler: Option<PathBuf>,
+    /// How much of what was built is kept for the next bug.
+    pub keep_mb: u64,
+}
+
+impl Default for BisectSettings {
+    fn default() -> Self {
+        Self { repository: None, build: None, builds: None, compiler: None, keep_mb: 20_000 }
     }
 }
 

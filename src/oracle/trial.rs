@@ -151,7 +151,7 @@ fn excuse(message: &str) -> Option<&'static str> {
 mod tests {
     use super::*;
 
-    /// Each file of `tests/logs` is a real log under four lines: the family, the target, the exit status (or minus
+    /// Each file of `tests/logs` is a log under four lines: the family, the target, the exit status (or minus
     /// the signal) and the title that it must get.
     #[test]
     fn real_logs_get_their_titles() {

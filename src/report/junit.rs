@@ -5,15 +5,17 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use crate::compilers::Toolchain;
 use crate::display::counted;
-use crate::store::{Bug, Status};
+use crate::store::{Bug, BugState, Status};
 
 pub fn xml(status: &Status, toolchain: &Toolchain) -> Result<String> {
     let mut suite = TestSuite::new("firstbug");
     suite.set_time(std::time::Duration::from_secs_f64(status.wall_seconds));
     suite.add_property(("programs", status.programs.to_string().as_str()));
     suite.add_test_cases(status.untested.as_deref().map(|why| failed_campaign("tests something", why)));
+    suite.add_property(("build", status.build.to_string().as_str()));
+    suite.add_test_cases(status.bugs.iter().map(case_of));
     for configuration in toolchain.configurations.iter().filter(|one| one.under_test) {
-        if status.bugs.iter().all(|bug| bug.known || !bug.failing.contains(&configuration.label)) {
+        if status.bugs.iter().all(|bug| !bug.needs_attention() || !bug.failing.contains(&configuration.label)) {
             let has_tested = status.programs > 0 && status.untested.is_none();
             let outcome = if has_tested { TestCaseStatus::success() } else { TestCaseStatus::skipped() };
             let mut case = TestCase::new(configuration.label.as_str(), outcome);
@@ -21,7 +23,6 @@ pub fn xml(status: &Status, toolchain: &Toolchain) -> Result<String> {
             suite.add_test_case(case);
         }
     }
-    suite.add_test_cases(status.bugs.iter().map(case_of));
     xml_of(suite)
 }
 
@@ -46,11 +47,19 @@ fn failed_campaign(should: &str, why: &str) -> TestCase {
 }
 
 fn case_of(bug: &Bug) -> TestCase {
-    let mut outcome =
-        if bug.known { TestCaseStatus::skipped() } else { TestCaseStatus::non_success(NonSuccessKind::Failure) };
+    let mut outcome = match bug.state {
+        BugState::Fixed => TestCaseStatus::success(),
+        _ if bug.known => TestCaseStatus::skipped(),
+        _ => TestCaseStatus::non_success(NonSuccessKind::Failure),
+    };
     let programs = counted(bug.programs as usize, "program");
     outcome.set_type(bug.kind.name()).set_message(bug.title.as_str());
-    outcome.set_description(format!("{programs}, with {}\n{}", bug.failing.join(", "), bug.folder.display()));
+    outcome.set_description(format!(
+        "{}: {programs}, with {}\n{}",
+        bug.state,
+        bug.failing.join(", "),
+        bug.folder.display()
+    ));
     let mut case = TestCase::new(format!("{} ({})", bug.title, bug.id), outcome);
     case.set_classname("bugs");
     case

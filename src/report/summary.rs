@@ -1,5 +1,6 @@
 //! The page of a campaign.
 
+use std::collections::BTreeSet;
 use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
@@ -28,10 +29,11 @@ pub fn page(store: &Store, status: &Status, setup: &Setup, build: &Build) -> Res
     let name = std::path::absolute(store.folder())?.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let body = html! {
         p.quiet { "As of " (humantime::format_rfc3339_seconds(SystemTime::now())) ". Order: " (setup.identity.get("order.by").map_or("", String::as_str)) "." }
+        @if let Some(changes) = status.changes() { p { b { (changes) } } }
         (overview(status, &health::troubles(status, toolchain, &totals)))
         @if !status.bugs.is_empty() {
             h2 { "Bugs" }
-            @for bug in status.bugs.iter().take(MOST_BUGS_IN_FULL) { (article(store, toolchain, bug)?) }
+            @for bug in status.bugs.iter().take(MOST_BUGS_IN_FULL) { (article(store, toolchain, bug, &status.marks_of(bug))?) }
             @if status.bugs.len() > MOST_BUGS_IN_FULL { p { "The others are in the folder " code { "bugs" } "." } }
         }
         h2 { "Over time" }
@@ -42,16 +44,16 @@ pub fn page(store: &Store, status: &Status, setup: &Setup, build: &Build) -> Res
         h2 { "Verdicts" }
         (verdicts(status).html())
         h2 { "How soon the order found the bugs" }
-        @if status.bugs.is_empty() { p { "With no bug, APFD and APFDc are undefined." } } @else { (scores(status, &totals).html()) }
+        @if totals.faults.is_empty() { p { "With no bug, APFD and APFDc are undefined." } } @else { (scores(status, &totals).html()) }
         h2 { "Versions" }
-        (versions(setup).html())
+        (versions(setup, toolchain).html())
     };
     Ok(html::page(&format!("Campaign {name}"), body))
 }
 
 fn overview(status: &Status, troubles: &[String]) -> Markup {
     let known = status.bugs.iter().filter(|bug| bug.known).count();
-    let new = status.bugs.len() - known;
+    let new = status.bugs.iter().filter(|bug| bug.needs_attention()).count();
     html! {
         div.tiles {
             div {
@@ -64,12 +66,12 @@ fn overview(status: &Status, troubles: &[String]) -> Markup {
         }
         @for trouble in troubles { p.doubt { (trouble) } }
         ol { @for bug in &status.bugs {
-            li { a href={ "#" (bug.id) } { (bug.title) } " " span.quiet { (counted(bug.programs as usize, "program")) @if bug.known { ", known" } } }
+            li { a href={ "#" (bug.id) } { (bug.title) } " " span.quiet { (counted(bug.programs as usize, "program")) (status.marks_of(bug)) } }
         } }
     }
 }
 
-fn article(store: &Store, toolchain: &Toolchain, bug: &Bug) -> Result<Markup> {
+fn article(store: &Store, toolchain: &Toolchain, bug: &Bug, marks: &str) -> Result<Markup> {
     let bucket = buckets::bucket(store, &bug.id)?;
     let (diagnosis, reduced) = (&bucket.diagnosis, bug.folder.join(REDUCED));
     let is_short = reduced.metadata().is_ok_and(|file| file.len() <= MOST_SOURCE_BYTES);
@@ -81,7 +83,7 @@ fn article(store: &Store, toolchain: &Toolchain, bug: &Bug) -> Result<Markup> {
     let files = ["report.md", REDUCED, "program.c", "failure.log", "reproduce.sh"];
     Ok(html! {
         article #(bug.id) {
-            h3 { (bug.title) @if bug.known { span.quiet { " (known)" } } }
+            h3 { (bug.title) span.quiet { (marks) } }
             dl {
                 dt { "Kind" } dd { (bug.kind) @if bug.rate < 1.0 { (format!(", in {:.0}% of tries", bug.rate * 100.0)) } }
                 dt { "Count" } dd {
@@ -111,7 +113,7 @@ fn article(store: &Store, toolchain: &Toolchain, bug: &Bug) -> Result<Markup> {
 fn plots(status: &Status, totals: &Totals) -> Result<[String; 2]> {
     let units = [("hours", 3600.0), ("minutes", 60.0)];
     let (x, unit) = units.into_iter().find(|(_, unit)| status.wall_seconds > 3.0 * unit).unwrap_or(("seconds", 1.0));
-    let mut found: Vec<f64> = status.bugs.iter().map(|bug| bug.first_seconds / unit).collect();
+    let mut found: Vec<f64> = status.found_now().map(|bug| bug.first_seconds / unit).collect();
     found.sort_by(f64::total_cmp);
     let bugs: Vec<(f64, f64)> = [0.0].into_iter().chain(found).zip((0..).map(f64::from)).collect();
     let stretch = status.wall_seconds.max(1e-3) / totals.finished.len() as f64;
@@ -187,11 +189,12 @@ fn scores(status: &Status, totals: &Totals) -> Table {
     Table { rows, ..Table::new(&["measure", "as run", "the same programs in random order"]) }
 }
 
-fn versions(setup: &Setup) -> Table {
+fn versions(setup: &Setup, toolchain: &Toolchain) -> Table {
     let versions =
         setup.identity.iter().filter_map(|(key, version)| Some((key.strip_prefix("version of ")?, version.as_str())));
-    let rows = versions
-        .chain([("firstbug", env!("CARGO_PKG_VERSION"))])
-        .map(|(program, version)| vec![program.into(), version.into()]);
+    let compilers =
+        toolchain.configurations.iter().map(|one| (one.label.split(' ').next().unwrap_or_default(), &*one.version));
+    let all: BTreeSet<_> = versions.chain(compilers).chain([("firstbug", env!("CARGO_PKG_VERSION"))]).collect();
+    let rows = all.into_iter().map(|(program, version)| vec![program.into(), version.into()]);
     Table { rows: rows.collect(), ..Table::new(&["program", "version"]) }
 }

@@ -46,7 +46,8 @@ impl Store {
         let query = "SELECT position, origin, name, bytes, signatures.signature, failing
                      FROM findings JOIN results USING (position) JOIN programs ON programs.id = program
                      JOIN signatures ON signatures.id = findings.signature
-                     WHERE findings.bug = ? AND position IN (SELECT value FROM json_each(?)) ORDER BY findings.campaign_wall";
+                     WHERE findings.bug = ? AND position IN (SELECT value FROM json_each(?))
+                     ORDER BY findings.build, findings.campaign_wall";
         self.rows(query, (bug, to_json(&positions)?), |row| {
             Ok(Member {
                 position: row.get(0)?,
@@ -56,6 +57,10 @@ impl Store {
                 failing: from_json(row, 5)?,
             })
         })
+    }
+
+    pub fn all_members(&self, bug: &str) -> Result<Vec<Member>> {
+        self.members(bug, &self.rows("SELECT position FROM findings WHERE bug = ?", [bug], |row| Ok(row.get(0)?))?)
     }
 
     pub fn diagnosis<Diagnosis: DeserializeOwned>(&self, bug: &str) -> Result<Option<Diagnosis>> {
@@ -83,7 +88,10 @@ impl Store {
     pub fn merge(&self, into: &str, other: &str) -> Result<()> {
         self.execute("UPDATE findings SET bug = ? WHERE bug = ?", (into, other))?;
         self.execute("UPDATE signatures SET bug = ? WHERE bug = ?", (into, other))?;
-        self.execute("DELETE FROM bug_states WHERE bug = ?", [other])?;
+        let statement = "INSERT INTO replays SELECT ?, build, fails FROM replays WHERE bug = ?
+                         ON CONFLICT DO UPDATE SET fails = fails OR excluded.fails";
+        self.execute(statement, (into, other))?;
+        self.execute("DELETE FROM replays WHERE bug = ?", [other])?;
         self.execute("DELETE FROM bugs WHERE id = ?", [other]).map(drop)
     }
 

@@ -23,20 +23,22 @@ impl Store {
 
     /// The positions of the programs that have a verdict and no coverage.
     pub fn without_coverage(&self) -> Result<Vec<u64>> {
-        self.rows("SELECT position FROM results EXCEPT SELECT position FROM coverage", [], |row| Ok(row.get(0)?))
+        let query = "SELECT position FROM results WHERE build = ? EXCEPT SELECT position FROM coverage";
+        self.rows(query, [self.viewed.get().0], |row| Ok(row.get(0)?))
     }
 
     /// Whether every program has its coverage, and some covers anything.
     pub fn has_coverage(&self) -> Result<bool> {
-        let query =
-            "SELECT EXISTS (SELECT * FROM units) AND (SELECT count(*) FROM coverage) = (SELECT count(*) FROM results)";
-        Ok(self.connection.query_row(query, [], |row| row.get(0))?)
+        let has_units = self.connection.query_row("SELECT EXISTS (SELECT * FROM units)", [], |row| row.get(0))?;
+        Ok(has_units && self.without_coverage()?.is_empty())
     }
 
     pub(super) fn fill_in_coverage(&self, suite: &mut Suite) -> Result<()> {
         let names: Vec<String> = self.rows("SELECT name FROM units ORDER BY id", [], |row| Ok(row.get(0)?))?;
         let mut pairs = Vec::new();
-        self.each_row("SELECT calls, units FROM coverage ORDER BY position", [], |row| {
+        let query =
+            "SELECT calls, units FROM coverage JOIN results USING (position) WHERE +build = ? ORDER BY position";
+        self.each_row(query, [self.viewed.get().0], |row| {
             // SQLite numbers the units from 1.
             pairs.extend(from_json::<Vec<u32>>(row, 1)?.into_iter().map(|unit| (suite.calls.len() as u32, unit - 1)));
             suite.calls.push(row.get(0)?);

@@ -8,10 +8,9 @@ use serde::de::DeserializeOwned;
 
 use super::{Clock, Store, from_json, micros, origin_at, time_at, to_json};
 use crate::case::{Behaviour, Origin};
-use crate::compilers::BuildId;
 use crate::oracle::{Finding, Reason, Signature, Step, Verdict};
 
-/// The first inconclusive programs are all kept, and after them a few for each reason.
+/// A build's first inconclusive programs are all kept, and after them a few for each reason.
 const FIRST_DOUBTS: u64 = 50;
 const DOUBTS_FOR_A_REASON: u64 = 3;
 const PROGRAM: &str = "id, origin, name, bytes, generating, counting, enriching, failure, vector";
@@ -64,7 +63,6 @@ fn generated(row: &rusqlite::Row<'_>) -> Result<Generated> {
 
 pub struct Tested<'a> {
     pub queued: &'a Queued,
-    pub build: BuildId,
     pub verdict: Verdict,
     pub reason: Option<&'a Reason>,
     pub steps: &'a [Step],
@@ -87,7 +85,8 @@ impl Store {
 
     /// How many programs have a position. They are the first in the generator's sequence.
     pub fn placed(&self) -> Result<u64> {
-        let query = "SELECT max(coalesce((SELECT max(position) FROM queue), 0), coalesce((SELECT max(position) FROM results), 0))";
+        let query = "SELECT coalesce(max(last), 0) FROM (SELECT max(position) AS last FROM queue
+                     UNION ALL SELECT max(position) FROM results UNION ALL SELECT max(earlier) FROM builds)";
         Ok(self.connection.query_row(query, [], |row| row.get(0))?)
     }
 
@@ -114,7 +113,7 @@ impl Store {
     }
 
     pub fn add_result(&self, tested: &Tested<'_>, clock: &Clock) -> Result<()> {
-        let Tested { queued, build, verdict, reason, steps, testing, confirming, known } = tested;
+        let Tested { queued, verdict, reason, steps, testing, confirming, known } = tested;
         self.execute("DELETE FROM queue WHERE position = ?", [queued.position])?;
         let row = (
             queued.position,
@@ -126,7 +125,7 @@ impl Store {
             to_json(steps)?,
             known.as_ref().map(to_json).transpose()?,
             micros(clock.wall),
-            build.0,
+            self.viewed.get().0,
             reason.and_then(|reason| reason.quote.as_ref()),
         );
         self.execute("INSERT INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row).map(drop)
@@ -134,9 +133,9 @@ impl Store {
 
     /// Notes a program that is in doubt, and tells whether it is one to keep.
     pub fn add_doubt(&self, position: u64, reason: &str) -> Result<bool> {
-        let statement = "INSERT OR IGNORE INTO doubts SELECT ?1, ?2
-                         WHERE (SELECT count(*) < ?3 OR total(reason = ?2) < ?4 FROM doubts)";
-        Ok(self.execute(statement, (position, reason, FIRST_DOUBTS, DOUBTS_FOR_A_REASON))? > 0)
+        let statement = "INSERT OR IGNORE INTO doubts SELECT ?1, ?5, ?2
+                         WHERE (SELECT count(*) < ?3 OR total(reason = ?2) < ?4 FROM doubts WHERE build = ?5)";
+        Ok(self.execute(statement, (position, reason, FIRST_DOUBTS, DOUBTS_FOR_A_REASON, self.viewed.get().0))? > 0)
     }
 
     /// The bug that failures with this signature's id join.
@@ -145,8 +144,7 @@ impl Store {
     }
 
     pub(super) fn add_bug(&self, id: &str, kind: Verdict, title: &str) -> Result<()> {
-        self.execute("INSERT INTO bugs VALUES (?, ?, ?, NULL)", (id, kind.name(), title))?;
-        self.execute("INSERT OR REPLACE INTO bug_states SELECT ?, max(id), 'new' FROM builds", [id]).map(drop)
+        self.execute("INSERT INTO bugs VALUES (?, ?, ?, NULL)", (id, kind.name(), title)).map(drop)
     }
 
     /// The bug that failures with this signature join, and whether it is new.
@@ -160,14 +158,17 @@ impl Store {
         Ok((id, true))
     }
 
+    /// Those that tests have shown with the build in view.
     pub fn signatures(&self) -> Result<Vec<Signature>> {
-        self.rows("SELECT signature FROM signatures", [], |row| from_json(row, 0))
+        let query = "SELECT signature FROM signatures WHERE id IN (SELECT signature FROM findings WHERE build = ?)";
+        self.rows(query, [self.viewed.get().0], |row| from_json(row, 0))
     }
 
     pub fn add_finding(&self, bug: &str, position: u64, finding: &Finding, clock: &Clock) -> Result<()> {
         let ((shown, tries), wall, cpu) = (finding.rate, micros(clock.wall), micros(clock.searching()));
         let (failing, subtests) = (to_json(&finding.failing)?, to_json(&finding.subtests)?);
-        let row = (bug, position, finding.signature.id(), failing, shown, tries, wall, cpu, subtests);
-        self.execute("INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row).map(drop)
+        let row =
+            (bug, position, finding.signature.id(), failing, shown, tries, wall, cpu, self.viewed.get().0, subtests);
+        self.execute("INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row).map(drop)
     }
 }

@@ -1,4 +1,4 @@
-//! Adds the results of other campaigns to a merged one. Each test counts once, with all that any of them saw.
+//! Adds the results of other campaigns to a merged one. Each test counts once for a build, with all that any of them saw.
 
 use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use rusqlite::types::ValueRef;
 
-use super::{Store, from_json, micros, time_at, to_json, verdict_at};
+use super::{Build, Store, from_json, micros, time_at, to_json, verdict_at};
 use crate::compilers::ConfigurationId;
 use crate::oracle::Verdict;
 
@@ -39,24 +39,45 @@ impl Store {
         // The programs' keys fall anywhere in their table.
         self.connection.pragma_update(None, "cache_size", -128 << 10)?;
         shard.consistently(|| {
-            let (mut taken, placed) = (Taken::default(), self.placed()?);
-            let (all, testing) = self.take_results(shard, &mut taken)?;
-            let (mut clock, theirs) = (self.clock()?, shard.clock()?);
-            let share = taken.added as f64 / all.max(1) as f64;
-            let earlier = micros(clock.searching()) - micros(theirs.searching().mul_f64(1.0 - share));
+            let (mut taken, ours, theirs) = (Taken::default(), self.builds()?, shard.builds()?);
             self.take_bugs(shard, &mut taken)?;
-            self.take_findings(shard, &taken, placed, earlier.max(0))?;
-            self.take_doubts(shard, &mut taken)?;
-            self.take_coverage(shard, &taken)?;
-            let testing = clock.testing + testing;
-            for ((_, own), (_, other)) in clock.steps_mut().into_iter().zip(theirs.steps()) {
-                *own += other.mul_f64(share);
+            for (place, build) in theirs.iter().enumerate() {
+                // A campaign may go back to compilers that it has had before.
+                let times_before = theirs[..place].iter().filter(|earlier| earlier.has_same_compilers(build)).count();
+                match ours.iter().filter(|own| own.has_same_compilers(build)).nth(times_before) {
+                    Some(own) => self.view(own.id),
+                    None => self.insert_build(&Build { earlier: 0, ..build.clone() })?,
+                }
+                shard.view(build.id);
+                self.take_build(shard, &mut taken)?;
             }
-            (clock.wall, clock.testing) = (clock.wall.max(theirs.wall), testing);
-            self.set_clock(&clock)?;
+            self.view_latest()?;
+            self.take_coverage(shard, &taken)?;
             self.set_known_bugs(&self.known_names()?.and(&shard.known_names()?))?;
             Ok(taken)
         })
+    }
+
+    /// From the shard's build in view, into the one in view here.
+    fn take_build(&self, shard: &Store, taken: &mut Taken) -> Result<()> {
+        let (placed, added_before) = (self.placed()?, taken.added);
+        let (all, testing) = self.take_results(shard, taken)?;
+        // The builds of a shard that is itself merged may take turns.
+        taken.positions.sort_unstable();
+        let (mut clock, theirs) = (self.clock()?, shard.clock()?);
+        let share = (taken.added - added_before) as f64 / all.max(1) as f64;
+        let earlier = micros(clock.searching()) - micros(theirs.searching().mul_f64(1.0 - share));
+        self.take_findings(shard, taken, placed, earlier.max(0))?;
+        self.take_doubts(shard, taken)?;
+        shard.each_row("SELECT bug, fails FROM replays WHERE build = ?", [shard.viewed.get().0], |row| {
+            self.add_replay(bug_here(taken, row)?, row.get(1)?)
+        })?;
+        let testing = clock.testing + testing;
+        for ((_, own), (_, other)) in clock.steps_mut().into_iter().zip(theirs.steps()) {
+            *own += other.mul_f64(share);
+        }
+        (clock.wall, clock.testing) = (clock.wall.max(theirs.wall), testing);
+        self.set_clock(&clock)
     }
 
     /// Gives how many results the shard has, and the testing time of those that are new.
@@ -68,11 +89,12 @@ impl Store {
             self.connection.prepare_cached("INSERT INTO results VALUES (?1, ?1 - 1, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
         let (mut position, mut all, mut testing) = (self.placed()?, 0, Duration::ZERO);
         let query = "SELECT position, origin, bytes, generating, counting, enriching, failure, vector, name,
-                            verdict, reason, testing, confirming, steps, known, campaign_wall, build, quote
-                     FROM results JOIN programs ON id = program ORDER BY position";
-        shard.each_row(query, [], |row| {
+                            verdict, reason, testing, confirming, steps, known, campaign_wall, ?, quote
+                     FROM results JOIN programs ON id = program WHERE +build = ? ORDER BY position";
+        let build = self.viewed.get().0;
+        shard.each_row(query, [build, shard.viewed.get().0], |row| {
             all += 1;
-            let test = xxhash_rust::xxh3::xxh3_64(row.get_ref(8)?.as_bytes()?) as i64;
+            let test = xxhash_rust::xxh3::xxh3_64_with_seed(row.get_ref(8)?.as_bytes()?, u64::from(build) - 1) as i64;
             if is_new.execute((test, position + 1))? == 0 {
                 if verdict_at(row, 9)? <= Verdict::Inconclusive {
                     taken.positions.push((row.get(0)?, self.take_worse_verdict(test, row)?));
@@ -130,7 +152,7 @@ impl Store {
 
     /// The tests up to `placed` were here before, and may have the same finding in any bucket.
     fn take_findings(&self, shard: &Store, taken: &Taken, placed: u64, earlier_cpu: i64) -> Result<()> {
-        shard.each_row("SELECT * FROM findings", [], |row| {
+        shard.each_row("SELECT * FROM findings WHERE build = ?", [shard.viewed.get().0], |row| {
             let Some(position) = taken.position(row.get(1)?) else { return Ok(()) };
             let same = |column: usize| row.get_ref_unwrap(column);
             let query = "SELECT failing FROM findings WHERE position = ? AND signature = ?";
@@ -145,13 +167,24 @@ impl Store {
                 return self.execute(statement, (to_json(&failing)?, position, same(2))).map(drop);
             }
             let cpu = earlier_cpu + row.get::<_, i64>(7)?;
-            let finding = (bug_here(taken, row)?, position, same(2), same(3), same(4), same(5), same(6), cpu, same(8));
-            self.execute("INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", finding).map(drop)
+            let finding = (
+                bug_here(taken, row)?,
+                position,
+                same(2),
+                same(3),
+                same(4),
+                same(5),
+                same(6),
+                cpu,
+                self.viewed.get().0,
+                same(9),
+            );
+            self.execute("INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", finding).map(drop)
         })
     }
 
     fn take_doubts(&self, shard: &Store, taken: &mut Taken) -> Result<()> {
-        shard.each_row("SELECT position, reason FROM doubts", [], |row| {
+        shard.each_row("SELECT position, reason FROM doubts WHERE build = ?", [shard.viewed.get().0], |row| {
             if let Some(here) = taken.position(row.get(0)?)
                 && self.add_doubt(here, row.get_ref(1)?.as_str()?)?
             {

@@ -1,10 +1,12 @@
 //! A campaign on disk: one SQLite file in a folder that one writer holds at a time.
 
 mod bugs;
+mod builds;
 mod clock;
 mod coverage;
 mod examples;
 mod folder;
+mod history;
 mod journal;
 mod merge;
 mod migration;
@@ -13,6 +15,7 @@ mod replay;
 mod status;
 mod totals;
 
+use std::cell::Cell;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -22,19 +25,21 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::case::Origin;
-use crate::compilers::{BuildId, Toolchain};
+use crate::compilers::BuildId;
 use crate::config::Config;
 use crate::generate::Identity;
 use crate::oracle::{KnownBugs, Reason, Verdict};
 
 pub use bugs::Member;
+pub use builds::Build;
 pub use clock::Clock;
 pub use examples::{EXAMPLES_OF_A_BUG, Examples};
 pub use folder::Folder;
+pub use history::{Bug, BugState};
 pub use journal::{Generated, Queued, Tested};
 pub use merge::Taken;
 pub use replay::Record;
-pub use status::{Bug, Status};
+pub use status::Status;
 pub use totals::Totals;
 
 /// What a campaign was started with.
@@ -48,16 +53,10 @@ pub struct Setup {
     pub size: Option<u64>,
 }
 
-/// The campaign's compilers, as they were at one time.
-#[derive(Clone)]
-pub struct Build {
-    pub id: BuildId,
-    pub toolchain: Toolchain,
-}
-
 pub struct Store {
     connection: Connection,
     folder: PathBuf,
+    viewed: Cell<BuildId>,
     /// In place of the stored ones, for one command.
     known_bugs: Option<KnownBugs>,
 }
@@ -171,27 +170,5 @@ impl Store {
 
     pub fn set_setup(&self, setup: &Setup) -> Result<()> {
         self.put("setup", setup)
-    }
-
-    /// The latest.
-    pub fn build(&self) -> Result<Build> {
-        let build = |row: &rusqlite::Row<'_>| Ok(Build { id: BuildId(row.get(0)?), toolchain: from_json(row, 1)? });
-        let latest = self.rows("SELECT id, toolchain FROM builds ORDER BY id DESC LIMIT 1", [], build)?.pop();
-        latest.context("the campaign's database has no compilers")
-    }
-
-    pub fn clock(&self) -> Result<Clock> {
-        Ok(self.get("clock")?.unwrap_or_default())
-    }
-
-    /// Adds time that was spent outside `run`.
-    pub fn charge(&self, add: impl FnOnce(&mut Clock)) -> Result<()> {
-        let mut clock = self.clock()?;
-        add(&mut clock);
-        self.set_clock(&clock)
-    }
-
-    pub fn set_clock(&self, clock: &Clock) -> Result<()> {
-        self.put("clock", clock)
     }
 }

@@ -7,8 +7,8 @@ use anyhow::{Context, Result, ensure};
 use rusqlite::backup::Backup;
 use rusqlite::{Connection, MAIN_DB, OpenFlags};
 
-use super::{Folder, Setup, Store, folder, migration, to_json};
-use crate::compilers::Toolchain;
+use super::{Build, Folder, Setup, Store, folder, migration};
+use crate::compilers::BuildId;
 
 const DATABASE: &str = "campaign.db";
 
@@ -17,15 +17,19 @@ impl Store {
         folder.join(DATABASE).is_file()
     }
 
-    /// The database appears whole or not at all.
-    pub fn create(folder: &Folder, setup: &Setup, toolchain: &Toolchain, is_merged: bool) -> Result<Self> {
+    fn new(connection: Connection, folder: &Path) -> Self {
+        Self { connection, folder: folder.into(), viewed: BuildId(1).into(), known_bugs: None }
+    }
+
+    /// The database appears whole or not at all. One with no `first` build is for merging others into.
+    pub fn create(folder: &Folder, setup: &Setup, first: Option<&Build>) -> Result<Self> {
         let draft = folder.scratch().join(DATABASE);
-        let store = Self { connection: Connection::open(&draft)?, folder: folder.path().into(), known_bugs: None };
+        let store = Self::new(Connection::open(&draft)?, folder.path());
         migration::migrate(&store.connection)?;
         store.atomically(|| {
             store.set_setup(setup)?;
-            store.execute("INSERT INTO builds VALUES (1, ?)", [to_json(toolchain)?])?;
-            store.put("merged", &is_merged)
+            first.map_or(Ok(()), |build| store.insert_build(build))?;
+            store.put("merged", &first.is_none())
         })?;
         drop(store);
         std::fs::rename(draft, folder.path().join(DATABASE))?;
@@ -62,7 +66,8 @@ impl Store {
             }
             // The temporary folder may be small.
             connection.pragma_update(None, "temp_store", "memory")?;
-            Ok(Self { connection, folder: folder.into(), known_bugs: None })
+            let store = Self::new(connection, folder);
+            store.view_latest().map(|()| store)
         };
         open().with_context(|| format!("cannot open the campaign in {}", folder.display()))
     }

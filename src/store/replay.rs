@@ -25,8 +25,8 @@ impl Store {
     /// In the order that they ran.
     pub fn records(&self) -> Result<Vec<Record>> {
         let query = "SELECT position, origin, name, bytes, verdict, steps, confirming, coalesce(known, 'null')
-                     FROM results JOIN programs ON id = program ORDER BY position";
-        self.rows(query, [], |row| {
+                     FROM results JOIN programs ON id = program WHERE +build = ? ORDER BY position";
+        self.rows(query, [self.viewed.get().0], |row| {
             Ok(Record {
                 position: row.get(0)?,
                 origin: origin_at(row, 1)?,
@@ -47,8 +47,8 @@ impl Store {
             let mut values = Matrix::new(columns.len());
             let mut positions: Vec<u64> = Vec::new();
             let query = "SELECT position, name, testing, iif(?, vector, NULL), counting, enriching
-                         FROM results JOIN programs ON id = program ORDER BY position";
-            self.each_row(query, [needs.vectors], |row| {
+                         FROM results JOIN programs ON id = program WHERE +build = ? ORDER BY position";
+            self.each_row(query, (needs.vectors, self.viewed.get().0), |row| {
                 positions.push(row.get(0)?);
                 suite.tests.insert(row.get_ref(1)?.as_str()?);
                 suite.seconds.push(time_at(row, 2)?);
@@ -64,7 +64,7 @@ impl Store {
                 |position: u64| positions.binary_search(&position).ok().context("the campaign's database is damaged");
             if needs.faults {
                 let (mut bugs, mut pairs) = (Names::default(), Vec::new());
-                self.each_row("SELECT position, bug FROM findings", [], |row| {
+                self.each_row("SELECT position, bug FROM findings WHERE build = ?", [self.viewed.get().0], |row| {
                     pairs.push((test_at(row.get(0)?)? as u32, bugs.insert(row.get_ref(1)?.as_str()?).0 as u32));
                     Ok(())
                 })?;

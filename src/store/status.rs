@@ -1,18 +1,20 @@
 //! A campaign in figures, as `status --json` prints them.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::collections::BTreeMap;
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::{Store, from_json, reason_at, time_at, verdict_at};
-use crate::compilers::{ConfigurationId, Toolchain};
+use super::{Bug, BugState, Store, from_json, reason_at, verdict_at};
+use crate::compilers::Toolchain;
 use crate::display::counted;
 use crate::oracle::{Step, Verdict};
 
+/// Of one build, with the bugs of all builds up to it.
 #[derive(Debug, Serialize)]
 pub struct Status {
+    /// Its number, from 1.
+    pub build: usize,
     pub programs: u64,
     pub verdicts: BTreeMap<&'static str, u64>,
     /// For `skipped` and `inconclusive`: how many programs for each reason.
@@ -26,36 +28,43 @@ pub struct Status {
     pub cpu_seconds_by_step: BTreeMap<&'static str, f64>,
     /// The version of each configuration's compiler.
     pub compilers: BTreeMap<String, String>,
-    /// In the order that they were found.
     pub bugs: Vec<Bug>,
 }
 
-/// How a bug stands with the present build of the compilers.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum BugState {
-    New,
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub struct Bug {
-    pub id: String,
-    pub kind: Verdict,
-    pub title: String,
-    pub state: BugState,
-    pub folder: PathBuf,
-    pub failing: Vec<String>,
-    pub programs: u64,
-    pub first_position: u64,
-    pub first_seconds: f64,
-    pub first_cpu_seconds: f64,
-    /// The share of the tries at its programs in which it showed.
-    pub rate: f64,
-    /// It is in the file of known bugs.
-    pub known: bool,
-}
-
 impl Status {
+    /// The bugs that this build's own tests showed.
+    pub fn found_now(&self) -> impl Iterator<Item = &Bug> {
+        self.bugs.iter().filter(|bug| bug.seen_in_build == self.build)
+    }
+
+    /// What follows a bug's title in a list. With only one build, every bug is new.
+    pub fn marks_of(&self, bug: &Bug) -> String {
+        let state = match bug.state {
+            _ if self.build == 1 => None,
+            BugState::Fixed => Some(format!("fixed in build {}", bug.changed_in_build)),
+            state => Some(state.to_string()),
+        };
+        let marks: Vec<String> = state.into_iter().chain(bug.known.then(|| "known".into())).collect();
+        if marks.is_empty() { String::new() } else { format!(" ({})", marks.join(", ")) }
+    }
+
+    /// What is different with this build, unless it is the first.
+    pub fn changes(&self) -> Option<String> {
+        let count = |state: BugState| {
+            let has_it =
+                |bug: &&Bug| bug.state == state && (state == BugState::Open || bug.changed_in_build == self.build);
+            self.bugs.iter().filter(has_it).count()
+        };
+        let [regressed, new, fixed, open] =
+            [BugState::Regressed, BugState::New, BugState::Fixed, BugState::Open].map(count);
+        let build = self.build;
+        (build > 1).then(|| {
+            format!(
+                "Build {build} of the compilers: {new} new, {regressed} regressed, {fixed} fixed, {open} still open."
+            )
+        })
+    }
+
     pub fn programs_a_minute(&self) -> f64 {
         self.programs as f64 * 60.0 / self.wall_seconds.max(1e-9)
     }
@@ -64,14 +73,14 @@ impl Status {
 impl Store {
     pub fn status(&self) -> Result<Status> {
         self.consistently(|| {
-            let (clock, toolchain) = (self.clock()?, self.build()?.toolchain);
+            let (clock, super::Build { id, number, toolchain, .. }) = (self.clock()?, self.build()?);
             let mut verdicts: BTreeMap<_, _> = Verdict::ALL.iter().map(|verdict| (verdict.name(), 0)).collect();
             let (mut reasons, mut quotes): (BTreeMap<_, BTreeMap<_, _>>, _) = (BTreeMap::new(), BTreeMap::new());
             let query = "SELECT verdict, count, reason, (SELECT quote FROM results WHERE position = first)
                          FROM (SELECT verdict, reason, count(*) AS count, min(position) AS first
-                               FROM results GROUP BY verdict, reason) ORDER BY count DESC";
+                               FROM results WHERE build = ? GROUP BY verdict, reason) ORDER BY count DESC";
             let mut commonest = None;
-            self.each_row(query, [], |row| {
+            self.each_row(query, [id.0], |row| {
                 let (verdict, count): (_, u64) = (verdict_at(row, 0)?.name(), row.get(1)?);
                 *verdicts.entry(verdict).or_default() += count;
                 if let Some(reason) = reason_at(row, 2)? {
@@ -90,6 +99,7 @@ impl Store {
                 None => (self.setup()?.size != Some(0)).then(|| "no program has a verdict".into()),
             };
             Ok(Status {
+                build: number,
                 programs,
                 verdicts,
                 reasons,
@@ -110,40 +120,16 @@ impl Store {
 
     /// Whether any program was judged, or is in doubt after some compiler under test had built it.
     pub fn has_tested(&self, toolchain: &Toolchain) -> Result<bool> {
-        let query = "SELECT EXISTS (SELECT * FROM results WHERE verdict = 'pass') OR EXISTS (SELECT * FROM findings)";
-        let mut has_tested = self.connection.query_row(query, [], |row| row.get(0))?;
-        self.each_row("SELECT steps FROM results WHERE NOT ? AND verdict = 'inconclusive'", [has_tested], |row| {
+        let query = "SELECT EXISTS (SELECT * FROM results WHERE build = ?1 AND verdict = 'pass')
+                            OR EXISTS (SELECT * FROM findings WHERE build = ?1)";
+        let build = self.viewed.get().0;
+        let mut has_tested = self.connection.query_row(query, [build], |row| row.get(0))?;
+        let query = "SELECT steps FROM results WHERE NOT ? AND build = ? AND verdict = 'inconclusive'";
+        self.each_row(query, (has_tested, build), |row| {
             has_tested |=
                 from_json::<Vec<Step>>(row, 0)?.iter().any(|step| step.built() && toolchain[step.0].under_test);
             Ok(())
         })?;
         Ok(has_tested)
-    }
-
-    pub fn bugs(&self) -> Result<Vec<Bug>> {
-        let (toolchain, known) = (self.build()?.toolchain, self.known_bugs()?);
-        let query =
-            "SELECT id, kind, title, count(DISTINCT position), min(position), min(campaign_wall), min(campaign_cpu),
-                            1.0 * sum(shown) / sum(tries), '[' || group_concat(DISTINCT failing) || ']',
-                            (SELECT json_quote(state) FROM bug_states WHERE bug = id ORDER BY build DESC LIMIT 1)
-                     FROM bugs JOIN findings ON bug = id GROUP BY id ORDER BY 5, 1";
-        self.rows(query, [], |row| {
-            let id: String = row.get(0)?;
-            let failing: BTreeSet<ConfigurationId> = from_json::<Vec<Vec<_>>>(row, 8)?.into_iter().flatten().collect();
-            Ok(Bug {
-                folder: self.bug_folder(&id),
-                known: known.contains(&id),
-                id,
-                kind: verdict_at(row, 1)?,
-                title: row.get(2)?,
-                state: from_json(row, 9)?,
-                failing: toolchain.labels(&Vec::from_iter(failing)),
-                programs: row.get(3)?,
-                first_position: row.get(4)?,
-                first_seconds: time_at(row, 5)?.as_secs_f64(),
-                first_cpu_seconds: time_at(row, 6)?.as_secs_f64(),
-                rate: row.get(7)?,
-            })
-        })
     }
 }

@@ -29,13 +29,15 @@ impl Store {
     pub fn totals(&self, build: &Build, stretches: usize) -> Result<Totals> {
         let wall = self.clock()?.wall.as_secs_f64();
         let query = "SELECT min(position), count(*), sum(testing)
-                     FROM (SELECT DISTINCT bug, position FROM findings) JOIN results USING (position) GROUP BY bug";
-        let bugs =
-            self.rows(query, [], |row| Ok((row.get::<_, u64>(0)?, row.get::<_, usize>(1)?, time_at(row, 2)?)))?;
+                     FROM (SELECT DISTINCT bug, position FROM findings WHERE build = ?) JOIN results USING (position)
+                     GROUP BY bug";
+        let bugs = self
+            .rows(query, [build.id.0], |row| Ok((row.get::<_, u64>(0)?, row.get::<_, usize>(1)?, time_at(row, 2)?)))?;
         let mut firsts: HashMap<u64, Option<Detection>> = bugs.iter().map(|(first, ..)| (*first, None)).collect();
         let mut configurations = vec![ConfigurationTotals::default(); build.toolchain.configurations.len()];
         let (mut finished, mut testing, mut place) = (vec![0; stretches], Duration::ZERO, 0);
-        self.each_row("SELECT position, testing, steps, campaign_wall FROM results ORDER BY position", [], |row| {
+        let query = "SELECT position, testing, steps, campaign_wall FROM results WHERE +build = ? ORDER BY position";
+        self.each_row(query, [build.id.0], |row| {
             let (starts, ends) = (testing, testing + time_at(row, 1)?);
             (testing, place) = (ends, place + 1);
             if let Some(first) = firsts.get_mut(&row.get(0)?) {

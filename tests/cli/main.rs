@@ -1,5 +1,7 @@
 //! Drives the built binary with the real Csmith, GCC and Clang. One module for each command.
 
+mod bisect;
+mod builds;
 mod check;
 mod compare;
 mod distil;

@@ -90,7 +90,7 @@ fn campaigns_that_do_not_belong_together_are_refused_by_name() {
     run("old", "12.1.0", "");
     run("new", "12.2.0", "");
     run("more", "12.1.0", "--cc 'clang -O1'");
-    sandbox.firstbug("merge all old new").refuses(&["version of ./cc", "12.1.0", "12.2.0"]);
+    sandbox.firstbug("merge all old new").refuses(&["versions", "12.1.0", "12.2.0"]);
     sandbox.firstbug("merge all old more").refuses(&["compiler configurations", "clang -O1"]);
     sandbox.firstbug("merge all old missing").refuses(&["missing holds no campaign"]);
     sandbox.firstbug("merge old new").refuses(&["campaign of its own"]);
@@ -101,9 +101,9 @@ fn campaigns_that_do_not_belong_together_are_refused_by_name() {
 fn a_bug_that_only_one_run_of_a_test_saw_is_kept_in_either_order() {
     let sandbox = Sandbox::new();
     let run = |folder: &str| sandbox.firstbug(&format!("run {folder} --corpus in --cc ./faulty --no-triage"));
-    sandbox.write("in/a.c", triggering()).faulty_compiler(":");
+    sandbox.write("in/a.c", triggering()).faulty_compiler("[ -e \"$here/broken\" ] && kill -SEGV $$");
     run("calm").exits(0);
-    sandbox.faulty_compiler("kill -SEGV $$");
+    sandbox.write("broken", "");
     run("crashing").exits(1);
     for (merged, shards) in [("one", "calm crashing"), ("other", "crashing calm")] {
         for _ in 0..2 {

@@ -103,16 +103,10 @@ fn count_and_time_hold_over_all_runs() {
 #[test]
 fn a_changed_campaign_is_not_resumed() {
     let sandbox = Sandbox::new();
-    let compiler = |version: &str| {
-        sandbox.script("cc", &format!("[ \"$1\" = --version ] && exec echo 'gcc (GCC) {version}'\nexec gcc \"$@\""))
-    };
-    let run = |flags: &str| sandbox.firstbug(&format!("run out --seeds 1-2 {SMALL} --cc ./cc {flags}"));
-    compiler("12.1.0");
+    let run = |flags: &str| sandbox.firstbug(&format!("run out --seeds 1-2 {SMALL} --cc gcc {flags}"));
     run("--count 1").exits(0);
     run("--cc 'gcc -O2'").refuses(&["compiler configurations", "gcc -O2"]);
     run("--by random --compile-limit 9s").refuses(&["order.by: was payoff; now random", "limits.compile"]);
-    compiler("12.2.0");
-    run("").refuses(&["version of ./cc", "12.1.0", "12.2.0"]);
     assert_eq!(sandbox.status("out")["programs"], 1);
 }
 

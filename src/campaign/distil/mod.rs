@@ -49,14 +49,14 @@ impl<'a> Distiller<'a> {
 
     /// Stored as it goes, so that an interruption loses little.
     pub fn collect_missing_coverage(&mut self, progress: &dyn Fn(usize, usize)) -> Result<()> {
-        let (toolchain, missing) = (&self.build.toolchain, self.store.without_coverage()?);
+        let missing = self.store.without_coverage()?;
         let missing: Vec<&Record> =
             self.records.iter().filter(|record| missing.binary_search(&record.position).is_ok()).collect();
         if missing.is_empty() {
             return Ok(());
         }
         let settings = TrialSettings::of(&self.setup.config);
-        toolchain.ensure_unchanged(self.runners.first(), settings.memory)?;
+        let toolchain = &super::present_compilers(&self.setup, &self.build, &[], &mut self.runners)?.toolchain;
         let sources = coverage::sources(toolchain);
         let at_once = 16 * self.runners.size();
         for (chunk, records) in missing.chunks(at_once).enumerate() {

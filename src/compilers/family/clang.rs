@@ -1,8 +1,7 @@
 //! Clang and LLVM.
 
-use super::{Diagnostic, EventRecord, Family, Isolation, generalise};
+use super::{Checks, Diagnostic, EventRecord, Family, Isolation};
 use crate::pattern;
-use crate::pattern::capture;
 
 pub struct Clang;
 
@@ -29,28 +28,16 @@ impl Family for Clang {
     }
 
     fn crash(&self, log: &str) -> Option<Diagnostic> {
-        if let Some(message) = capture(pattern!("(?m)^(?:fatal error: error in backend|LLVM ERROR): (.*)"), log) {
-            return Some(back_end_error(message));
-        }
-        if let Some(condition) = capture(pattern!("(?m)^[^ ]+ [^ ]+:[0-9]+: .*Assertion [`'](.*)' failed"), log) {
-            let text = format!("Assertion `{:.160}' failed", crate::display::printable(condition));
-            return Some(Diagnostic { text, pattern: condition.into(), in_back_end: false });
-        }
-        if let Some(found) = pattern!(r"(?m)^(?:(.*)\n)?UNREACHABLE executed at (?:[^ ]*/)?([^ /:]+):").captures(log) {
-            let reason = found.get(1).map_or(String::new(), |reason| format!(": {}", generalise(reason.as_str())));
-            let text = format!("UNREACHABLE executed in {}{reason}", &found[2]);
-            return Some(Diagnostic { text, pattern: "UNREACHABLE executed".into(), in_back_end: false });
-        }
-        let died = pattern!("(?m)^(?:Stack dump:|[^ ]+: error: .*command failed due to signal)").find(log)?;
-        // The innermost pass, in the words of the old pass manager or the new.
-        let pass = pattern!(r#"Running pass ['"]([^'"<]+)"#).captures_iter(log).last().map(|found| found[1].to_owned());
-        let text = match (&pass, faulting_function(log)) {
-            (_, Some(function)) => format!("crash in {function}"),
-            (Some(pass), None) => format!("crash in pass {pass}"),
-            (None, None) => "crash".into(),
-        };
-        let pattern = if died.as_str().starts_with("Stack") { "Stack dump:" } else { "command failed due to signal" };
-        Some(Diagnostic { text, pattern: pattern.into(), in_back_end: log.contains("\tCode generation") })
+        super::clang_crash::read(log)
+    }
+
+    fn checks_itself(&self, banner: &str) -> bool {
+        banner.contains("+assertions") || banner.contains("with assertions")
+    }
+
+    fn checks_needed(&self, log: &str, _: bool) -> Checks {
+        let is_a_check = pattern!("Assertion [`']|UNREACHABLE executed|Broken (?:function|module)|machine code errors");
+        if is_a_check.is_match(log) { Checks::BuiltIn } else { Checks::None }
     }
 
     fn sanitizers(&self) -> &'static [&'static [&'static str]] {
@@ -96,39 +83,6 @@ impl Family for Clang {
     fn exact_float_flags(&self) -> &'static [&'static str] {
         &["-fno-fast-math", "-ffp-contract=off"]
     }
-}
-
-/// Keeps the operation that the back end could not handle, and drops its operands.
-fn back_end_error(message: &str) -> Diagnostic {
-    let named = |text: String, pattern: &str| Diagnostic { text, pattern: pattern.into(), in_back_end: true };
-    if let Some(node) = message.strip_prefix("Cannot select: ") {
-        if let Some(operation) = capture(pattern!("^[^=]*= ([A-Za-z0-9_:]+)"), node) {
-            let widening = capture(pattern!(", ((?:[sz]|any)ext from [a-z0-9]+)"), node);
-            let text = format!("Cannot select {operation}{}", widening.map_or(String::new(), |how| format!(", {how}")));
-            return named(text, &format!("= {operation}"));
-        }
-        if let Some(intrinsic) = capture(pattern!("^intrinsic %([A-Za-z0-9_.]+)"), node) {
-            return named(format!("Cannot select intrinsic {intrinsic}"), intrinsic);
-        }
-    }
-    // The head of a message says what went wrong, and what follows the colon says where.
-    let (head, rest) = message.split_once(": ").unwrap_or((message, ""));
-    match capture(pattern!("(?:^|= )(?:[a-z]+ )*(G_[A-Z0-9_]+)"), rest) {
-        Some(operation) => named(format!("{}: {operation}", generalise(head)), operation),
-        None => Diagnostic::plain(head, true),
-    }
-}
-
-/// The first named frame below the signal handler.
-fn faulting_function(log: &str) -> Option<&str> {
-    let frames = pattern!(r"(?m)^ *#[0-9]+ 0x[0-9a-f]+ (?:\(anonymous namespace\)::)?([A-Za-z_][A-Za-z0-9_:~]*)");
-    let is_plumbing = pattern!(
-        "^(?:llvm::sys::|llvm::CrashRecovery|CrashRecovery|llvm::report_fatal|SignalHandler|PrintStackTrace|_|raise|gsignal|abort|pthread_kill)"
-    );
-    let mut functions = frames.captures_iter(log).filter_map(|frame| Some(frame.get(1)?.as_str()));
-    // A pass manager's frame means that the frames above it had no names.
-    let is_driver = pattern!("PassManager|FunctionPass::run|PassAdaptor");
-    functions.find(|function| !is_plumbing.is_match(function)).filter(|function| !is_driver.is_match(function))
 }
 
 /// Each YAML document starts with the remark's kind, pass and name, a line each.

@@ -1,6 +1,6 @@
 //! GCC, from 3.4 on.
 
-use super::{Diagnostic, EventRecord, Family, Isolation};
+use super::{Checks, Diagnostic, EventRecord, Family, Isolation};
 use crate::pattern;
 use crate::pattern::capture;
 
@@ -21,33 +21,25 @@ impl Family for Gcc {
     }
 
     fn crash(&self, log: &str) -> Option<Diagnostic> {
-        // Anchored, so that the same words in an #error or a quoted source line do not count.
-        let Some(message) = capture(pattern!(r"(?mi-u)^(?:[!-~]+ )?internal (?:compiler )?error: ([ -~]*)"), log)
-        else {
-            return crash_after_an_error(log);
-        };
-        if let Some(function) = capture(pattern!(r"(?:^|[ ,])in ([^ ,]+), at [^ ]+:[0-9]+"), message) {
-            // The line and the file's ending change between versions, and the function does not.
-            let check = capture(pattern!(r"^(.*check: .*) in [^ ]+, at "), message);
-            return Some(Diagnostic {
-                text: check.map_or(format!("ICE in {function}"), |check| {
-                    format!("ICE in {function}: {}", super::generalise(check))
-                }),
-                pattern: format!("in {function}, at"),
-                in_back_end: message.contains("config/") || log.contains("(insn"),
-            });
+        super::gcc_crash::read(log)
+    }
+
+    fn checks_itself(&self, banner: &str) -> bool {
+        match capture(pattern!("--enable-checking(=[^ ]*|)"), banner) {
+            Some(level) => !["=release", "=no", "=none"].contains(&level),
+            None => banner.contains("(experimental)") && !banner.contains("--disable-checking"),
         }
-        let Some(signal) = capture(
-            pattern!("^(Segmentation fault|Aborted|Illegal instruction|Floating point exception|Bus error)"),
-            message,
-        ) else {
-            let plain = Diagnostic::plain(message, false);
-            return Some(Diagnostic { text: format!("ICE: {}", plain.text), ..plain });
-        };
-        let pass = capture(pattern!(r"(?m)^during [A-Z]+ pass: ([^ \n]+)"), log).map(|pass| format!(" during {pass}"));
-        let place = faulting_function(log).map(|function| format!(" in {function}")).or(pass);
-        let text = format!("ICE: {signal}{}", place.unwrap_or_default());
-        Some(Diagnostic { text, pattern: signal.into(), in_back_end: false })
+    }
+
+    fn checks_needed(&self, log: &str, checks_itself: bool) -> Checks {
+        if pattern!("error: .?verif|error: in verify_").is_match(log) {
+            Checks::Flag("-fchecking")
+        } else if checks_itself && pattern!("error: (?:.* check: |in [^ ]+, at )").is_match(log) {
+            // An assertion's message does not say whether a release build has it.
+            Checks::BuiltIn
+        } else {
+            Checks::None
+        }
     }
 
     fn sanitizers(&self) -> &'static [&'static [&'static str]] {
@@ -89,27 +81,6 @@ impl Family for Gcc {
     fn exact_float_flags(&self) -> &'static [&'static str] {
         &["-fno-fast-math", "-ffp-contract=off", "-ffloat-store"]
     }
-}
-
-/// A release build does not call it an internal error if it crashes after any error, also after one of its own
-/// verifiers' or its back end's.
-fn crash_after_an_error(log: &str) -> Option<Diagnostic> {
-    if let Some(error) = capture(pattern!(r"error: (.*)\n(?:.*\n){0,3}.*this is the insn:"), log) {
-        return Some(Diagnostic::plain(error, true));
-    }
-    const CONFUSED: &str = "confused by earlier errors";
-    pattern!("(?m)^[!-~]+ confused by earlier errors, bailing out").find(log)?;
-    let error = capture(pattern!("(?m)^(?:[!-~]+ )?error: (.*)"), log).unwrap_or_default();
-    let text = format!("ICE after an error: {}", super::generalise(error));
-    Some(Diagnostic { text, pattern: CONFUSED.into(), in_back_end: log.contains("(insn") })
-}
-
-/// The first frame of the backtrace that is the compiler's own work. Stripped builds have none.
-fn faulting_function(log: &str) -> Option<&str> {
-    let frames = pattern!(r"(?m)^0x[0-9a-f]+ ([A-Za-z_][A-Za-z0-9_:]*)").captures_iter(log);
-    let is_plumbing =
-        pattern!("^(?:crash_signal|internal_error|diagnostic|fancy_abort|_|contains_struct_check|tree_check)");
-    frames.filter_map(|frame| Some(frame.get(1)?.as_str())).find(|function| !is_plumbing.is_match(function))
 }
 
 /// Lines such as `39 ccp "Constants propagated" "func_9" 1`.

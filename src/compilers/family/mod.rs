@@ -1,8 +1,11 @@
 //! What differs between compiler families: flags, and how a crash reads. A new family is one file and one line in
 //! [`FAMILIES`].
 
+mod backtrace;
 mod clang;
+mod clang_crash;
 mod gcc;
+mod gcc_crash;
 mod tcc;
 
 use std::sync::LazyLock;
@@ -41,6 +44,14 @@ pub enum Isolation {
     DisablePasses,
 }
 
+/// What it takes for a compiler to notice a fault in itself.
+pub enum Checks {
+    None,
+    Flag(&'static str),
+    /// It must have been built with its internal checks.
+    BuiltIn,
+}
+
 pub trait Family: Sync {
     fn name(&self) -> &'static str;
 
@@ -59,6 +70,16 @@ pub trait Family: Sync {
     /// The crash that a failed compile's log reports, if any.
     fn crash(&self, _log: &str) -> Option<Diagnostic> {
         None
+    }
+
+    /// Whether it was built with its internal checks, by what it prints for `-v`.
+    fn checks_itself(&self, _banner: &str) -> bool {
+        false
+    }
+
+    /// What another version needs to show the crash in `log`, which came from a build with or without such checks.
+    fn checks_needed(&self, _log: &str, _checks_itself: bool) -> Checks {
+        Checks::None
     }
 
     /// Sanitizer builds to try. Of each inner list the first that works is used.

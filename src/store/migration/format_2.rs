@@ -19,8 +19,9 @@ pub fn migrate(database: &Connection) -> Result<()> {
         _ => "csmith",
     };
     rewrite_origins(database, generator)?;
-    database
-        .execute("INSERT INTO builds VALUES (1, ?)", [split_off_toolchain(&mut setup).context(DAMAGED)?.to_string()])?;
+    let (toolchain, clock) = (split_off_toolchain(&mut setup).context(DAMAGED)?, take(database, "clock")?);
+    let build = (toolchain.to_string(), clock.unwrap_or(json!({})).to_string());
+    database.execute("INSERT INTO builds VALUES (1, ?, 'null', 0, 0, ?)", build)?;
     put(database, "setup", &setup)?;
     if let Some(experience) = take(database, "experience")? {
         put(database, "scheduler", &scheduler_state(experience).context(DAMAGED)?)?;
@@ -53,7 +54,10 @@ fn put(database: &Connection, key: &str, value: &Value) -> Result<()> {
 
 fn split_off_toolchain(setup: &mut Value) -> Option<Value> {
     setup["config"]["payoff"].as_object_mut()?.remove("tables");
-    setup["identity"].as_object_mut()?.remove("compile-endless");
+    // The compilers' versions now belong to a build, and may change.
+    let is_generated = setup["identity"]["programs"] == "Csmith";
+    let stays = |key: &str| !key.starts_with("version of ") || (is_generated && key == "version of csmith");
+    setup["identity"].as_object_mut()?.retain(|key, _| key != "compile-endless" && stays(key));
     // False was the default, and not a choice.
     if setup["config"]["compile-endless"] == false {
         setup["config"]["compile-endless"] = Value::Null;
