@@ -82,6 +82,11 @@ fn interpret(arguments: &Arguments) -> Result<Outcome> {
         command.extend(["-isystem".into(), folder.to_string_lossy().into_owned()]);
     }
 
+    if command[0].rsplit('/').next().is_some_and(|name| name.contains("gcc")) {
+        // Tracking only serves messages, and takes a sixth of the time.
+        command.push("-ftrack-macro-expansion=0".into());
+    }
+
     let mut runner = Runner::start(&scratch::temporary_folder())?;
     let (output, folder) = (runner.scratch().join("unit.i"), std::env::current_dir()?);
     let mut sources = Vec::new();

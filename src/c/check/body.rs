@@ -139,6 +139,16 @@ impl<'t> Body<'t> {
         self.function.code.push(Instruction { action, scope: self.scope, cost, site });
     }
 
+    /// Whether an instruction from `start` on returns, or jumps to a label that is not placed among them.
+    pub fn may_jump_out(&self, start: u32) -> bool {
+        self.function.code[start as usize..].iter().any(|instruction| match instruction.action {
+            Action::Jump(label) => {
+                !(start..self.next_instruction()).contains(&self.function.labels[label as usize].instruction)
+            }
+            ref action => matches!(action, Action::Return(_)),
+        })
+    }
+
     /// The first jump that has no label, or that enters a closed scope.
     pub fn bad_jump(&self) -> Option<(SiteId, &'static str)> {
         let Function { code, labels, scopes, .. } = &self.function;

@@ -255,7 +255,12 @@ impl<'t> Checker<'t> {
         self.body.close_scopes(outer);
         self.body.place(after);
         (self.body.cost, self.body.lengths) = (cost, lengths);
-        let effects = self.body.function.effects | Effects::NEEDS_FRAME;
+        // A jump out skips the side effects of other operands, or does not, by their order.
+        let effects = if self.body.may_jump_out(start) {
+            Effects::all()
+        } else {
+            self.body.function.effects | Effects::NEEDS_FRAME
+        };
         self.body.function.effects |= effects_before;
         Ok(Operand::new(self.node(Op::Statements(start..self.body.next_instruction()), effects), ty))
     }

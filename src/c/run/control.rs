@@ -267,6 +267,8 @@ impl<'p> Machine<'p> {
             self.memory.free(id);
         }
         self.frame = caller;
+        // What is returned is a value, which overlaps nothing.
+        self.last_copy = Default::default();
         self.slots.truncate(base);
         self.memory.refund(size);
         require(!self.program.symbols[symbol as usize].is_noreturn, Rule::Unreachable).map(|()| result)

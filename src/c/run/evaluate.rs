@@ -114,6 +114,7 @@ impl Machine<'_> {
         let (left, right) = if node.is_tracked {
             let values = self.tracked_pair(
                 node.site,
+                [left.effects, right.effects],
                 |machine| machine.evaluate_apart(left),
                 |machine| machine.evaluate_apart(right),
             )?;
@@ -159,7 +160,9 @@ impl Machine<'_> {
             _ => machine.locate(place, node.site),
         };
         let (located, value) = match node.is_tracked {
-            true => self.tracked_pair(node.site, locate, |machine| machine.evaluate_apart(value))?,
+            true => self.tracked_pair(node.site, [place.effects(), value.effects], locate, |machine| {
+                machine.evaluate_apart(value)
+            })?,
             false => (locate(self)?, self.evaluate(value)?),
         };
         // The read of a compound assignment is unsequenced with the right operand, but comes after any call there.

@@ -9,7 +9,7 @@ use std::ops::Range;
 use super::Machine;
 use super::stop::{Run, Stop};
 use crate::c::Rule;
-use crate::c::ir::{Node, SiteId};
+use crate::c::ir::{Effects, Node, SiteId};
 use crate::c::value::ObjectId;
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -36,6 +36,8 @@ struct Group {
     has_called: bool,
     /// Its operands are evaluated one after another in some order, and never interleaved.
     is_sequenced: bool,
+    /// More than one operand has a side effect, so it matters which have been evaluated if one does not return.
+    has_two_effects: bool,
 }
 
 /// A write that no sequence point has completed yet.
@@ -64,18 +66,27 @@ impl Order {
         self.groups.len()
     }
 
-    /// For a jump out of an operand.
+    /// For a jump out of an operand, or an exit in one.
     pub fn abandon_groups(&mut self, kept: usize) {
-        if let Some(group) = self.groups.get(kept) {
+        if let Some(group) = self.groups.iter().skip(kept).find(|group| group.has_two_effects) {
             self.conflict.get_or_insert(group.site);
         }
         self.groups.truncate(kept);
     }
 
-    pub fn begin(&mut self, site: SiteId, depth: u32, is_sequenced: bool) {
+    fn begin(&mut self, site: SiteId, depth: u32, is_sequenced: bool, operands: impl IntoIterator<Item = Effects>) {
+        let has_two_effects = operands.into_iter().filter(|effects| effects.intersects(Effects::WRITES)).count() > 1;
         self.clock += 1;
         let finished = self.clock..self.clock;
-        self.groups.push(Group { finished, site, depth, calls: self.calls, has_called: false, is_sequenced });
+        self.groups.push(Group {
+            finished,
+            site,
+            depth,
+            calls: self.calls,
+            has_called: false,
+            is_sequenced,
+            has_two_effects,
+        });
     }
 
     pub fn next_operand(&mut self) {
@@ -180,11 +191,6 @@ impl Machine<'_> {
         self.order.access_one(&mut self.stdout_stamps, Mode::Write, u32::MAX, false)
     }
 
-    /// An operand that was still to come might have printed, or ended the program in another way.
-    pub(super) fn note_exit(&mut self) {
-        self.order.abandon_groups(0);
-    }
-
     /// Evaluates operands onto `self.operands`, and returns where they start.
     #[inline]
     pub(super) fn push_operands(&mut self, nodes: &[Node], tracked: Option<(SiteId, bool)>) -> Run<usize> {
@@ -196,7 +202,7 @@ impl Machine<'_> {
             }
             return Ok(start);
         };
-        self.order.begin(site, self.frame.depth, is_sequenced);
+        self.order.begin(site, self.frame.depth, is_sequenced, nodes.iter().map(|node| node.effects));
         for index in 0..nodes.len() {
             let value = self.evaluate(&nodes[if self.order.is_reversed { nodes.len() - 1 - index } else { index }])?;
             self.operands.push(value);
@@ -214,10 +220,11 @@ impl Machine<'_> {
     pub(super) fn tracked_pair<A, B>(
         &mut self,
         site: SiteId,
+        effects: [Effects; 2],
         left: impl FnOnce(&mut Self) -> Run<A>,
         right: impl FnOnce(&mut Self) -> Run<B>,
     ) -> Run<(A, B)> {
-        self.order.begin(site, self.frame.depth, false);
+        self.order.begin(site, self.frame.depth, false, effects);
         if self.order.is_reversed {
             let right = right(self)?;
             self.order.next_operand();

@@ -50,6 +50,7 @@ pub const UNDEFINED: &[(Rule, &str)] = &[
     (EvaluationOrder, "int g; int f(void) { return ++g; } @ return g + f();"),
     (EvaluationOrder, "int g; int f(void) { return ++g; } @ int a[2] = {f(), f()}; return a[0];"),
     (EvaluationOrder, "return printf(\"a\") + printf(\"b\");"),
+    (EvaluationOrder, "int i = 0; i++ + ({ goto out; 1; }); out: return i;"),
     (UnrelatedPointers, "int a, b; return &a < &b;"),
     (UnrelatedPointers, "int a, b; return &a - &b;"),
     (Address, "int a; printf(\"%p\", (void *)&a);"),
@@ -57,6 +58,7 @@ pub const UNDEFINED: &[(Rule, &str)] = &[
     (Address, "int a, b; return &a + 1 == &b;"),
     (Address, "const char *a = \"x\", *b = \"x\"; return a == b;"),
     (NanSign, "union { double d; unsigned long n; } u = {0}; u.d /= u.d; printf(\"%lx\", u.n);"),
+    (NanSign, "double z = 0; printf(\"%g\", __builtin_copysign(1, z / z));"),
     (LibraryResult, "printf(\"%d\", strcmp(\"a\", \"c\"));"),
     (Overlap, "char a[4] = {0}; memcpy(a, a + 1, 2);"),
     (Overlap, "struct s { int a[2]; }; union { struct s x; struct { int pad; struct s y; }; } u; @ u.y = u.x;"),
@@ -101,6 +103,8 @@ pub const DEFINED: &[&str] = &[
     "int f(void) {} @ f(); return 7;",
     "int f(void) { return 1 + ({ return 7; 2; }); } @ for (;;) ({ break; }); return f();",
     "int n = 0; again: { int a[++n]; a[n - 1] = n; if (n < 7) goto again; return a[6]; }",
+    "struct s { int a[2]; }; union { struct s x; struct { int pad; struct s y; }; } u = {{{7}}}; \
+     struct s f(void) { return u.x; } @ u.y = f(); return u.y.a[0];",
     "exit(263);",
 ];
 

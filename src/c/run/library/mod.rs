@@ -51,7 +51,7 @@ impl Machine<'_> {
             Process::Exit => Exit::Status(observable(arguments[0].0)? as u8),
             Process::Unreachable => return Err(Rule::Unreachable.into()),
         };
-        self.note_exit();
+        self.order.abandon_groups(0);
         Err(Reason::Exit(exit).into())
     }
 

@@ -90,6 +90,9 @@ impl Machine<'_> {
         let y = || float_bits(arguments[1].0, format);
         let result = match function {
             Math::Negate => return Ok(first.with_bits(x ^ sign)),
+            Math::Copysign if first.origin.is_plain() && last.origin == Origin::of(Source::Nan) => {
+                return Ok(Value { bits: x, origin: last.origin.obscured() });
+            }
             Math::Fabs | Math::Copysign if !first.origin.is_plain() || !last.origin.is_plain() => {
                 // The result is specified in part, and no origin says that.
                 return unsupported("`fabs` or `copysign` of a NaN that arithmetic made");
