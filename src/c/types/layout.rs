@@ -88,7 +88,9 @@ impl Types {
         let (mut end, mut used) = (0u64, 0u64);
         for spec in specs {
             let (natural, size) = (self.alignment(spec.ty), self.size(spec.ty).unwrap_or(0) * 8);
-            let mut alignment = if spec.packed { 1 } else { natural }.max(spec.alignment.unwrap_or(1));
+            // Under `#pragma pack`, even a packed bit-field aligns its record.
+            let is_unaligned = spec.packed && (spec.width.is_none() || pack.is_none());
+            let mut alignment = if is_unaligned { 1 } else { natural }.max(spec.alignment.unwrap_or(1));
             alignment = alignment.min(pack.unwrap_or(u64::MAX));
             let next = if record.is_union() { 0 } else { end };
             let start = match spec.width.map(u64::from) {
