@@ -27,7 +27,8 @@ pub struct Arguments {
     #[arg(short = 'D', value_name = "NAME[=VALUE]")]
     define: Vec<String>,
     /// A program that has not ended after this many steps is endless
-    #[arg(long, value_name = "N", default_value_t = Limits::default().steps, value_parser = clap::value_parser!(u64).range(1..=Limits::MAX_STEPS))]
+    #[arg(long, value_name = "N", default_value_t = Limits::default().steps)]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..=Limits::MAX_STEPS))]
     steps: u64,
     /// Print one JSON object
     #[arg(long)]
@@ -52,8 +53,9 @@ pub fn run(arguments: Arguments) -> Result<()> {
     if arguments.json {
         let rule = if let Outcome::Undefined(undefined) = &outcome { Some(undefined.rule.name()) } else { None };
         return print_json(&json!({
-            "outcome": name, "stdout": ended.map(|ended| String::from_utf8_lossy(ended.0)), "exit": ended.map(|ended| ended.1),
-            "reason": reason, "rule": rule, "file": location.map(|at| &*at.file), "line": location.map(|at| at.line),
+            "outcome": name, "exit": ended.map(|ended| ended.1), "reason": reason, "rule": rule,
+            "stdout": ended.map(|ended| String::from_utf8_lossy(ended.0)),
+            "file": location.map(|at| &*at.file), "line": location.map(|at| at.line),
         }));
     }
     let Some((stdout, status)) = ended else {

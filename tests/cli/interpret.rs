@@ -168,9 +168,11 @@ fn the_target_and_the_flags_are_the_compilers() {
 #[test]
 fn the_standard_headers_of_both_families_are_read() {
     let sandbox = Sandbox::new();
-    let headers = "assert ctype errno float inttypes limits math setjmp signal stdarg stdbool stddef stdio stdlib string time unistd";
+    let headers = "assert ctype errno float inttypes limits math setjmp signal stdarg \
+        stdbool stddef stdio stdlib string time unistd";
     let includes: String = headers.split(' ').map(|header| format!("#include <{header}.h>\n")).collect();
-    let main = "int main(void) { assert(!isnan(DBL_MAX)); fprintf(stdout, \"%\" PRId64, INT64_MIN); putchar('!'); assert(false); }";
+    let main = "int main(void) { assert(!isnan(DBL_MAX)); fprintf(stdout, \"%\" PRId64, INT64_MIN); \
+        putchar('!'); assert(false); }";
     sandbox.write("a.c", includes + main);
     for compiler in ["gcc", "gcc -O2 -D_GNU_SOURCE", "clang", "clang -O2 -std=c11"] {
         let found = answer(&sandbox, &format!("--cc '{compiler}' a.c"));

@@ -109,7 +109,8 @@ impl Format {
     pub fn scale(self, bits: i128, exponent: i32) -> Rounded {
         in_format!(self, F => {
             let scaled = decode::<F>(bits).scalbn(exponent);
-            Rounded { bits: scaled.to_bits() as i128, is_exact: scaled.scalbn(exponent.saturating_neg()) == decode(bits) }
+            let is_exact = scaled.scalbn(exponent.saturating_neg()) == decode(bits);
+            Rounded { bits: scaled.to_bits() as i128, is_exact }
         })
     }
 

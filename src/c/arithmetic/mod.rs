@@ -1,4 +1,4 @@
-//! What C's operators and conversions do to numbers. The checker folds constants with it, and the interpreter runs on it.
+//! What C's operators and conversions do to numbers. The checker folds constants by it, as the interpreter runs.
 
 mod float;
 mod int;

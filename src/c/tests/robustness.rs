@@ -29,6 +29,10 @@ fn tokens(text: &str) -> Vec<&str> {
     tokens
 }
 
+fn kind_of(token: &str) -> Option<(bool, bool, Option<usize>)> {
+    token.chars().next().map(|first| (first.is_ascii_digit(), first.is_alphabetic(), "(){}[];,\"".find(first)))
+}
+
 fn seeds() -> Vec<String> {
     let snippets = rules::UNDEFINED.iter().map(|case| case.1).chain(rules::DEFINED.iter().copied());
     let snippets = snippets.chain(checker::INVALID.iter().map(|case| case.0)).map(program);
@@ -59,8 +63,8 @@ fn mutated_programs_get_an_answer() {
             let (at, donor) = (at.index(text.len()), other.get(&seeds));
             let start = from.index(donor.len());
             // A token of the same kind usually leaves a program that still parses, and so reaches the interpreter.
-            let kind_of = |token: &str| token.chars().next().map(|first| (first.is_ascii_digit(), first.is_alphabetic(), "(){}[];,\"".find(first)));
-            let alike: Vec<_> = text.iter().chain(&rare).copied().filter(|token| kind_of(token) == kind_of(text[at])).collect();
+            let is_alike = |token: &&str| kind_of(token) == kind_of(text[at]);
+            let alike: Vec<_> = text.iter().chain(&rare).copied().filter(is_alike).collect();
             match kind {
                 0 => drop(text.drain(at..(at + length).min(text.len() - 1))),
                 1 => drop(text.splice(at..at, donor[start..].iter().take(length).copied())),

@@ -89,7 +89,8 @@ pub const DEFINED: &[&str] = &[
     "void *p = malloc(4); *(float *)p = 1; *(int *)p = 7; return *(int *)p;",
     "struct a { struct b { int x; } b; } s = {{7}}; return ((struct b *)&s)->x;",
     "int f(int *restrict a, int *restrict b) { return *a + *b; } @ int x = 3; return f(&x, &x) + 1;",
-    "void g(int *restrict p) { ++*p; } void f(int *restrict a, int *restrict b) { int *c = a; *c = 5; g(a); ++*a; *b = 0; } \
+    "void g(int *restrict p) { ++*p; } \
+     void f(int *restrict a, int *restrict b) { int *c = a; *c = 5; g(a); ++*a; *b = 0; } \
      @ int x[2]; f(x, x + 1); return x[0];",
     "int i = 5; i = (i++, i + 1); return i;",
     "int g; int f(int x) { g = 1; return x; } @ g = f(g++); g += f(6); return g;",

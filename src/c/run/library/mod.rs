@@ -104,7 +104,7 @@ impl Machine<'_> {
         }
     }
 
-    /// A `va_list` holds a pointer to the object that stands for the arguments, with the next one's index as its offset.
+    /// A `va_list` holds a pointer to the object that stands for the arguments, whose offset is the next one's index.
     fn cursor_access(&self) -> Access {
         Access::new(self.types, TypeId::int(IntKind::UnsignedLong), None)
     }
