@@ -28,7 +28,8 @@ pub struct Arguments {
     #[arg(short = 'D', value_name = "NAME[=VALUE]")]
     define: Vec<String>,
     /// A program that has not ended after this many steps is endless
-    #[arg(long, value_name = "N", default_value_t = Limits::default().steps, value_parser = clap::value_parser!(u64).range(1..=Limits::MAX_STEPS))]
+    #[arg(long, value_name = "N", default_value_t = Limits::default().steps)]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..=Limits::MAX_STEPS))]
     steps: u64,
     /// Print one JSON object
     #[arg(long)]
@@ -53,8 +54,9 @@ pub fn run(arguments: Arguments) -> Result<()> {
     if arguments.json {
         let rule = if let Outcome::Undefined(undefined) = &outcome { Some(undefined.rule.name()) } else { None };
         return print_json(&json!({
-            "outcome": name, "stdout": ended.map(|ended| String::from_utf8_lossy(ended.0)), "exit": ended.map(|ended| ended.1),
-            "reason": reason, "rule": rule, "file": location.map(|at| &*at.file), "line": location.map(|at| at.line),
+            "outcome": name, "exit": ended.map(|ended| ended.1), "reason": reason, "rule": rule,
+            "stdout": ended.map(|ended| String::from_utf8_lossy(ended.0)),
+            "file": location.map(|at| &*at.file), "line": location.map(|at| at.line),
         }));
     }
     let Some((stdout, status)) = ended else {
@@ -81,6 +83,11 @@ fn interpret(arguments: &Arguments) -> Result<Outcome> {
     let dialect = Dialect::from_flags(&command[1..]);
     for folder in runtime::prelude(&config, &Default::default())?.include {
         command.extend(["-isystem".into(), folder.to_string_lossy().into_owned()]);
+    }
+
+    if command[0].rsplit('/').next().is_some_and(|name| name.contains("gcc")) {
+        // Tracking only serves messages, and takes a sixth of the time.
+        command.push("-ftrack-macro-expansion=0".into());
     }
 
     let mut runner = Runner::start(&scratch::temporary_folder())?;
