@@ -50,6 +50,7 @@ pub const UNDEFINED: &[(Rule, &str)] = &[
     (EvaluationOrder, "int g; int f(void) { return ++g; } @ return g + f();"),
     (EvaluationOrder, "int g; int f(void) { return ++g; } @ int a[2] = {f(), f()}; return a[0];"),
     (EvaluationOrder, "return printf(\"a\") + printf(\"b\");"),
+    (EvaluationOrder, "int i = 0; i++ + ({ goto out; 1; }); out: return i;"),
     (UnrelatedPointers, "int a, b; return &a < &b;"),
     (UnrelatedPointers, "int a, b; return &a - &b;"),
     (Address, "int a; printf(\"%p\", (void *)&a);"),
@@ -57,6 +58,7 @@ pub const UNDEFINED: &[(Rule, &str)] = &[
     (Address, "int a, b; return &a + 1 == &b;"),
     (Address, "const char *a = \"x\", *b = \"x\"; return a == b;"),
     (NanSign, "union { double d; unsigned long n; } u = {0}; u.d /= u.d; printf(\"%lx\", u.n);"),
+    (NanSign, "double z = 0; printf(\"%g\", __builtin_copysign(1, z / z));"),
     (LibraryResult, "printf(\"%d\", strcmp(\"a\", \"c\"));"),
     (Overlap, "char a[4] = {0}; memcpy(a, a + 1, 2);"),
     (Overlap, "struct s { int a[2]; }; union { struct s x; struct { int pad; struct s y; }; } u; @ u.y = u.x;"),
@@ -87,7 +89,8 @@ pub const DEFINED: &[&str] = &[
     "void *p = malloc(4); *(float *)p = 1; *(int *)p = 7; return *(int *)p;",
     "struct a { struct b { int x; } b; } s = {{7}}; return ((struct b *)&s)->x;",
     "int f(int *restrict a, int *restrict b) { return *a + *b; } @ int x = 3; return f(&x, &x) + 1;",
-    "void g(int *restrict p) { ++*p; } void f(int *restrict a, int *restrict b) { int *c = a; *c = 5; g(a); ++*a; *b = 0; } \
+    "void g(int *restrict p) { ++*p; } \
+     void f(int *restrict a, int *restrict b) { int *c = a; *c = 5; g(a); ++*a; *b = 0; } \
      @ int x[2]; f(x, x + 1); return x[0];",
     "int i = 5; i = (i++, i + 1); return i;",
     "int g; int f(int x) { g = 1; return x; } @ g = f(g++); g += f(6); return g;",
@@ -101,6 +104,8 @@ pub const DEFINED: &[&str] = &[
     "int f(void) {} @ f(); return 7;",
     "int f(void) { return 1 + ({ return 7; 2; }); } @ for (;;) ({ break; }); return f();",
     "int n = 0; again: { int a[++n]; a[n - 1] = n; if (n < 7) goto again; return a[6]; }",
+    "struct s { int a[2]; }; union { struct s x; struct { int pad; struct s y; }; } u = {{{7}}}; \
+     struct s f(void) { return u.x; } @ u.y = f(); return u.y.a[0];",
     "exit(263);",
 ];
 
