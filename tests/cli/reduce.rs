@@ -99,7 +99,7 @@ fn a_crash_on_old_c_reduces_to_modern_c() {
     let program = "#include <stdint.h>\nint8_t small; total; int TRIGGER;\n\
                    scale(by, unused) int32_t by; { char *p = &total; total = small % by + *p; }\n\
                    main() { scale(3, 4); }\n";
-    sandbox.faulty_compiler("grep -q ' % ' program.c && kill -SEGV $$");
+    sandbox.faulty_compiler(r#"case "$*" in *" -E "*) ;; *) grep -q ' % ' program.c && kill -SEGV $$ ;; esac"#);
     campaign(sandbox.write("in/a.c", program), "--cc ./faulty --compile-only");
     let bug = &triage(&sandbox, NO_CVISE)[0];
     let reduced = file(&sandbox, bug, "reduced.c");
@@ -110,7 +110,7 @@ fn a_crash_on_old_c_reduces_to_modern_c() {
 #[test]
 fn a_miscompile_that_needs_two_files_keeps_both() {
     let sandbox = Sandbox::new();
-    sandbox.faulty_compiler(r#"case "$*" in *-O1*UNIT=2*) sed -i 's/return 41/return 42/' program.c ;; esac"#);
+    sandbox.faulty_compiler(r#"case "$*" in *-O1*UNIT=2\ -c*) sed -i 's/return 41/return 42/' program.c ;; esac"#);
     let first = "#include <stdio.h>\nint TRIGGER(int);\nint spare = 1;\nint main(void) { printf(\"%d\\n\", TRIGGER(spare)); }\n";
     let second = "static int spare = 2;\nint TRIGGER(int unused) { spare++; return 41; }\n";
     let program = TestCase::join_units(vec![first.into(), second.into()]).unwrap();
