@@ -42,9 +42,9 @@ fn pass_group() -> String {
 pub fn missing(settings: &TriageSettings) -> Option<String> {
     let name = settings.reducer.split_whitespace().next()?;
     let package = if name.contains("creduce") { "creduce" } else { "cvise" };
-    resolve(&settings.reducer, Path::new(""))
-        .err()
-        .map(|_| format!("`{name}` is not installed, so programs are only partly reduced: apt install {package}"))
+    resolve(&settings.reducer, Path::new("")).err().map(|_| {
+        format!("`{name}` is not installed, so some programs may be only partly reduced: apt install {package}")
+    })
 }
 
 pub fn reduce(reduction: &mut Reduction<'_>, settings: &TriageSettings) -> Result<()> {

@@ -43,8 +43,10 @@ impl Trace {
         *self.0.get(&record_name(id))?.first()?
     }
 
+    /// A jump may enter a statement without passing its start.
     pub fn has_run(&self, nodes: &Nodes, stmt: &Stmt) -> bool {
         self.recorded(nodes.id(stmt)) != Some(0)
+            || nodes.within::<Stmt>(stmt).any(|inner| self.recorded(nodes.id(inner)) == Some(1))
     }
 
     /// The last value of an integer expression, or 0 if it never ran.
