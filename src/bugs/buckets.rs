@@ -125,7 +125,9 @@ pub fn pin(store: &Store, id: &str) -> Result<()> {
 /// Forgets the triage of a bug whose program has moved to another, and removes the files made from that program.
 pub fn reset(store: &Store, id: &str) -> Result<()> {
     store.set_diagnosis(id, &Diagnosis::default())?;
-    for name in [SOURCE, super::REDUCED, "report.md", "preprocessed.i", "reproduce.sh", "failure.log"] {
+    for name in
+        [SOURCE, super::REDUCED, "report.md", "preprocessed.i", "reproduce.sh", "failure.log", super::script::EXPECTED]
+    {
         let _ = fs::remove_file(store.bug_folder(id).join(name));
     }
     Ok(())

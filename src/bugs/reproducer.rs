@@ -7,6 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::script;
+use crate::c::{Exit, Outcome};
 use crate::case::copy_headers;
 use crate::compilers::{ConfigurationId, SOURCE, Toolchain};
 use crate::execute::Subject;
@@ -36,6 +37,8 @@ impl Reproducer<'_> {
             fs::create_dir_all(folder)?;
             // Another program, or a run that was killed before it stored the finding, may have left this.
             let _ = fs::remove_dir_all(folder.join("include"));
+            let _ = fs::remove_file(folder.join(script::EXPECTED));
+            self.expected().map_or(Ok(()), |expected| fs::write(folder.join(script::EXPECTED), expected))?;
             let headers = case.headers.iter().map(|header| header.name.as_str());
             for name in headers.chain(["include", "failure.log", "reproduce.sh", SOURCE]) {
                 fs::rename(draft.join(name), folder.join(name))?;
@@ -43,6 +46,17 @@ impl Reproducer<'_> {
             Ok(())
         };
         write().with_context(|| format!("cannot write {}", folder.display()))
+    }
+
+    /// For wrong code, if the interpreter knows it.
+    fn expected(&self) -> Option<Vec<u8>> {
+        let group = self.subject.toolchain.group_of(self.finding.failing[0]).filter(|_| self.finding.is_verified)?;
+        match &self.evidence.interpreted.get(&group.reference())?.outcome {
+            Outcome::Defined { stdout, exit: Exit::Status(status) } => {
+                Some([stdout, format!("exit status {status}\n").as_bytes()].concat())
+            }
+            _ => None,
+        }
     }
 
     fn log(&self) -> String {

@@ -6,6 +6,8 @@ use super::Reproducer;
 use crate::compilers::{Configuration, SOURCE, shell_words};
 use crate::oracle::{TrialResult, Verdict};
 
+/// What `program.c` must print, and then a line with its exit status.
+pub const EXPECTED: &str = "expected.txt";
 /// For a bug that shows only sometimes.
 const FLAKY_TRIES: usize = 30;
 
@@ -42,7 +44,9 @@ pub fn reproduce(reproducer: &Reproducer<'_>) -> String {
                     build(of)
                 )
             };
-            format!("{}{}  ! diff expected actual", run(right, "expected"), run(failing, "actual"))
+            // The build that is right today may share the bug tomorrow, so it serves only where no output is on file.
+            let expected = format!("  if [ ! -f expected ]; then\n{}  fi\n", run(right, "expected"));
+            format!("{expected}{}  ! diff expected actual", run(failing, "actual"))
         }
         (kind, _) => {
             let valid = match kind {
@@ -85,6 +89,7 @@ for place in "${{TMPDIR:-/tmp}}" /var/tmp "$HOME" "$here"; do
 done
 [ -d "$work" ] || {{ echo "Set TMPDIR to a folder that programs can run in." >&2; exit 2; }}
 trap 'rm -rf "$work"' EXIT
+[ $# -gt 0 ] || [ ! -f "$here/{EXPECTED}" ] || cp "$here/{EXPECTED}" "$work/expected"
 cp "${{1:-$here/program.c}}" "$work/program.c" && cp -R "$here/include"{beside} "$work" && cd "$work" || exit 2
 export LC_ALL=C TMPDIR="$work"
 

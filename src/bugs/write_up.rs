@@ -237,7 +237,10 @@ pub fn write(
         text += &format!("\nThe failure is intermittent: it showed in {shown} of {tries} identical builds.\n");
     }
     if let Some(blame) = &traits.blame {
-        let pass = blame.pass.as_ref().map_or("Not isolated".into(), |pass| format!("`{pass}`"));
+        let pass = blame
+            .pass
+            .as_ref()
+            .map_or("Not isolated".into(), |pass| format!("{}`{pass}`", if blame.is_guess { "Probably " } else { "" }));
         text += &format!("\n## Pass\n\n{pass}. {}\n", blame.evidence);
     }
     if let Some(versions) = &traits.versions {

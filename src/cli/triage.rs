@@ -127,7 +127,8 @@ fn describe(bug: &Bug, diagnosis: &Diagnosis, replayed: Option<Replayed>) -> Val
     let (blame, versions) = (diagnosis.traits.blame.as_ref(), diagnosis.traits.versions.as_deref());
     json!({"id": bug.id, "kind": bug.kind, "title": bug.title, "state": bug.state,
            "folder": bug.folder, "programs": bug.programs, "known": bug.known,
-           "pass": blame.map(|blame| &blame.pass), "suspects": blame.map(|blame| &blame.suspects),
+           "pass": blame.map(|blame| &blame.pass), "pass_is_guess": blame.map(|blame| blame.is_guess),
+           "suspects": blame.map(|blame| &blame.suspects),
            "reduced_bytes": diagnosis.traits.reduced_bytes, "versions": versions,
            "regression": versions.map(|versions| bugs::last_good(versions).is_some()),
            "cpu_seconds": diagnosis.spent.as_secs_f64(), "notes": diagnosis.notes, "replay": replayed})
@@ -167,11 +168,7 @@ fn list(store: &Store, only: Option<&str>, as_json: bool) -> Result<()> {
         let facts = [
             (bug.state == BugState::Fixed).then(|| "fixed".to_owned()),
             bug.known.then(|| "known".to_owned()),
-            diagnosis
-                .traits
-                .blame
-                .as_ref()
-                .map(|blame| format!("pass: {}", blame.pass.as_deref().unwrap_or("not isolated"))),
+            diagnosis.traits.blame.as_ref().map(|blame| format!("pass: {}", blame.summary())),
             versions(Answer::Fails, "fails"),
             versions(Answer::Works, "works"),
             diagnosis.traits.reduced_bytes.map(|bytes| format!("reduced to {bytes} bytes")),

@@ -93,7 +93,7 @@ fn article(store: &Store, toolchain: &Toolchain, bug: &Bug, marks: &str) -> Resu
                 dt { "Fails with" } dd { @for label in &bug.failing { div { code { (label) } } } }
                 dt { "Pass" } dd {
                     @match &diagnosis.traits.blame {
-                        Some(blame) => (blame.pass.as_deref().unwrap_or("not isolated")),
+                        Some(blame) => (blame.summary()),
                         None => span.quiet { "not triaged yet" },
                     }
                 }

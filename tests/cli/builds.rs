@@ -158,3 +158,14 @@ fn an_older_gcc_is_given_the_verifiers_that_showed_a_crash() {
     let triaged = sandbox.firstbug("triage out --no-reduce --json --set 'triage.versions=[\"./old\"]'").exits(0).json();
     assert_eq!(triaged["bugs"][0]["versions"][0], json!({"version": "10.1.0", "answer": "fails"}));
 }
+
+#[test]
+fn a_script_still_shows_its_bug_once_the_build_that_was_right_has_it_too() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .faulty_compiler("case \"$*\" in *-O2*) sed -i 's/= 1/= 2/' program.c ;; esac")
+        .write("in/a.c", triggering());
+    sandbox.firstbug("run out --corpus in --cc './faulty -O1' --cc './faulty -O2' --no-triage").exits(1);
+    sandbox.faulty_compiler("sed -i 's/= 1/= 2/' program.c").shell("out/bugs/*/reproduce.sh").exits(0);
+    sandbox.faulty_compiler(":").shell("out/bugs/*/reproduce.sh").exits(1);
+}

@@ -41,10 +41,10 @@ fn each_real_fault_is_one_bug_with_its_pass_its_versions_and_a_report() {
     );
     let bugs = triage(&sandbox, "--no-reduce");
     let expected = [
-        ("gcc: wrong output at -O3 on x86", None, "ldist", &["12"][..]),
-        ("gcc: wrong output at -O1 on x86", None, "No single pass", &["11", "12"]),
-        ("gcc: binary never ends at -O2 on x86", None, "Several passes", &["11", "12"]),
-        ("gcc: ICE in build2", None, "vect", &["11", "12"]),
+        ("gcc: wrong output at -O3 on x86", Some("ldist"), "ldist", &["12"][..]),
+        ("gcc: wrong output at -O1 on x86", None, "front end", &["11", "12"]),
+        ("gcc: binary never ends at -O2 on x86", Some("ivcanon"), "Probably `ivcanon`", &["11", "12"]),
+        ("gcc: ICE in build2", Some("vect"), "vect", &["11", "12"]),
         ("clang: binary crashes at -Os on x86", Some("IndVarSimplifyPass"), "SIGSEGV", &["14", "16"]),
         ("clang: wrong output at -Os on x86", Some("GVNPass"), "checksum = 55", &["14", "16"]),
         (
@@ -265,4 +265,12 @@ fn a_report_says_whether_the_interpreter_verified_its_program() {
     assert!(verified.contains("interpreter finds no undefined") && verified.contains("checksum = 5"), "{verified}");
     assert!(voted.contains("not verified") && voted.contains("Clean under"), "{voted}");
     sandbox.shell("for script in out/bugs/*/reproduce.sh; do $script || exit 1; done").exits(0);
+}
+
+#[test]
+fn passes_that_only_prepare_the_ground_are_not_blamed() {
+    let sandbox = Sandbox::new();
+    campaign(sandbox.write("in/a.c", fault("gcc-clamp-with-crossed-bounds")), "--cc 'gcc -O1'");
+    let bug = &triage(&sandbox, "--no-reduce")[0];
+    assert_eq!((&bug["pass"], &bug["pass_is_guess"]), (&json!("phiopt"), &json!(false)));
 }
