@@ -24,6 +24,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use crate::config::Config;
+use crate::display::spoken;
 use crate::process::{interrupt, own_cpu};
 use crate::store::{Folder, Status};
 
@@ -33,7 +34,14 @@ pub use offline_triage::{diagnose_all, split_by_name};
 pub use start::present_compilers;
 
 /// How long a compiler that was replaced during a run may be unusable, as its build or its installing goes on.
-const LONGEST_REBUILD: Duration = Duration::from_secs(3600);
+fn rebuild_patience(config: &Config) -> Duration {
+    let runs_until_stopped = config.is_open_ended() && config.count.is_none();
+    config
+        .time
+        .unwrap_or(Duration::from_secs(if runs_until_stopped { 3600 } else { 20 }))
+        .min(Duration::from_secs(3600))
+}
+
 const REBUILD_PAUSE: Duration = Duration::from_secs(1);
 
 /// When work on a build began in this run: by the wall clock, and by firstbug's own CPU time.
@@ -66,7 +74,7 @@ pub fn run(path: &Path, config: Config, tell: &dyn Fn(&str)) -> Result<Status> {
             return Ok(status);
         }
         tell("A compiler's files have changed. The campaign goes on with them once they work.");
-        let (changed, mut pause) = (Instant::now(), REBUILD_PAUSE);
+        let (changed, patience, mut pause) = (Instant::now(), rebuild_patience(&config), REBUILD_PAUSE);
         (start, prepared) = loop {
             let until = Instant::now() + pause;
             while Instant::now() < until && interrupt::exit_status().is_none() {
@@ -74,10 +82,12 @@ pub fn run(path: &Path, config: Config, tell: &dyn Fn(&str)) -> Result<Status> {
             }
             match (Start::now(), start::prepare(&folder, config.clone())) {
                 (start, Ok(prepared)) => break (start, prepared),
-                (_, Err(error)) if changed.elapsed() > LONGEST_REBUILD || interrupt::exit_status().is_some() => {
+                (_, Err(error)) if changed.elapsed() > patience || interrupt::exit_status().is_some() => {
                     return Err(error);
                 }
-                (_, Err(error)) if pause == REBUILD_PAUSE => tell(&format!("Waiting, for up to an hour: {error:#}")),
+                (_, Err(error)) if pause == REBUILD_PAUSE => {
+                    tell(&format!("Waiting for up to {}: {error:#}", spoken(patience)))
+                }
                 _ => {}
             }
             pause = (pause * 2).min(60 * REBUILD_PAUSE);

@@ -64,7 +64,8 @@ impl Subject<'_> {
             (Ok(target), Ok(dialect)) => (target, dialect),
             (Err(unsupported), _) | (_, Err(unsupported)) => return Ok(Err(unsupported)),
         };
-        let Some(texts) = self.preprocessed(runner, compiler, &[])? else {
+        let flags = compiler.rules().preprocessing_flags(compiler.major_version());
+        let Some(texts) = self.preprocessed(runner, compiler, flags)? else {
             let said = explaining_line(&self.ask(runner, compiler, &["-E", "-o", "program.i"])?);
             return Ok(Err(Unsupported::new(format!("it cannot be preprocessed: {}", said.unwrap_or_default()))));
         };

@@ -20,6 +20,10 @@ impl Family for Gcc {
         if major_version >= 14 { vec!["-w", "-fpermissive"] } else { vec!["-w"] }
     }
 
+    fn preprocessing_flags(&self, major_version: u32) -> &'static [&'static str] {
+        if major_version >= 5 { &["-ftrack-macro-expansion=0"] } else { &[] }
+    }
+
     fn crash(&self, log: &str) -> Option<Diagnostic> {
         super::gcc_crash::read(log)
     }

@@ -63,6 +63,11 @@ pub trait Family: Sync {
         vec!["-w"]
     }
 
+    /// Flags that make preprocessing alone quicker, and leave its tokens and their lines the same.
+    fn preprocessing_flags(&self, _major_version: u32) -> &'static [&'static str] {
+        &[]
+    }
+
     fn writes_assembly(&self) -> bool {
         true
     }
