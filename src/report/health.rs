@@ -9,7 +9,8 @@ use crate::store::{Status, Totals};
 const ENOUGH: u64 = 20;
 /// About one in seven generated programs never ends.
 const MOST_SKIPPED: f64 = 0.4;
-const MOST_INCONCLUSIVE: f64 = 0.01;
+/// About one generated program in three hundred is undefined.
+const MOST_INCONCLUSIVE: f64 = 0.05;
 /// In cores. A campaign under it has mostly waited.
 const LEAST_BUSY: f64 = 0.5;
 

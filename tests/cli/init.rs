@@ -13,6 +13,6 @@ fn the_file_works_as_written_as_windows_saves_it_and_with_every_setting_on() {
         written.lines().map(|line| line.strip_prefix("# ").filter(is_setting).unwrap_or(line)).collect();
     for text in [written.clone(), format!("\u{feff}{}", all_on.join("\r\n"))] {
         let ran = sandbox.write("firstbug.toml", text).firstbug("check p.c").exits(0);
-        assert_eq!(ran.stdout.matches("checksum = 1").count(), 10);
+        assert_eq!(ran.stdout.matches("ran          checksum = 1").count(), 10);
     }
 }

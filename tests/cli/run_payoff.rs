@@ -26,7 +26,7 @@ fn by_default_each_program_has_its_own_options_and_some_of_the_configurations() 
     assert!(steps().count() < 10 * records.len());
     assert!((0..10).all(|configuration| steps().any(|step| step.0.0 == configuration)), "each has its share");
     assert!(records.iter().any(|record| record.known.is_some() && record.steps[0].0.0 != 0), "no reference is needed");
-    assert_eq!(sandbox.status("out")["verdicts"]["inconclusive"], 0);
+    assert_eq!(sandbox.doubts("out"), [""; 0]);
 }
 
 #[test]

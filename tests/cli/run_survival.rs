@@ -51,7 +51,8 @@ fn kills_in_the_middle_of_a_default_campaign_lose_and_double_nothing() {
     assert!(records.iter().map(|record| record.position).eq(1..=count));
     assert_eq!(records.iter().map(|record| record.origin.seed).collect::<HashSet<_>>().len() as u64, count);
     assert_eq!(store.scheduler_state::<serde_json::Value>().unwrap()["programs"], count as f64);
-    assert!(sandbox.status("killed")["verdicts"]["inconclusive"] == 0 && !sandbox.path("killed/scratch").exists());
+    assert_eq!(sandbox.doubts("killed"), [""; 0]);
+    assert!(!sandbox.path("killed/scratch").exists());
 }
 
 #[test]

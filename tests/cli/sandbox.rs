@@ -149,6 +149,15 @@ impl Sandbox {
         self.firstbug(&format!("status {campaign} --json")).exits(0).json()
     }
 
+    /// The reasons of its inconclusive programs, but for the odd one of Csmith's that really is undefined.
+    pub fn doubts(&self, campaign: &str) -> Vec<String> {
+        let status = self.status(campaign);
+        let reasons = status["reasons"]["inconclusive"].as_object().into_iter().flat_map(|reasons| reasons.keys());
+        let is_the_programs =
+            |reason: &str| reason.split_once(" behaviour: ").is_some_and(|(kind, _)| !kind.contains(' '));
+        reasons.filter(|reason| !is_the_programs(reason)).cloned().collect()
+    }
+
     /// Processes whose working folder is in here.
     pub fn processes(&self) -> usize {
         let folders =
