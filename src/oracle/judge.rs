@@ -5,6 +5,8 @@ use super::{AGAINST_THE_INTERPRETER, Dispute, Evidence, Reason, Signature, Trial
 use crate::case::{Behaviour, TestCase};
 use crate::compilers::{Configuration, ConfigurationId, Group, Toolchain};
 
+pub const DOES_NOT_END: &str = "it does not end";
+
 /// One bug, as one program shows it.
 #[derive(Clone, Debug)]
 pub struct Finding {
@@ -233,7 +235,7 @@ fn nothing_to_judge(evidence: &Evidence) -> Option<Reason> {
         }),
     });
     let endless = evidence.first.values().any(|seen| seen.result == TrialResult::Ran(Behaviour::Endless));
-    (endless.then(|| "it does not end".into()))
+    (endless.then(|| DOES_NOT_END.into()))
         .or_else(|| find(&|result| if let TrialResult::Excused(why) = result { Some(why) } else { None }))
         .or_else(|| find(&|result| matches!(result, TrialResult::Unlinkable(_)).then_some("it does not link")))
         .or(doubtful)

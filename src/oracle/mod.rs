@@ -12,7 +12,7 @@ mod verdict;
 
 pub use evidence::{Check, Dispute, Evidence, Observation, Trial, TrialResult, Validity};
 pub use interpretation::{AGAINST_THE_INTERPRETER, Interpretation, Leniency};
-pub use judge::{Finding, Judgement, judge};
+pub use judge::{DOES_NOT_END, Finding, Judgement, judge};
 pub use known::KnownBugs;
 pub use step::{Step, StepStatus};
 pub use trial::{explaining_line, read, read_run, shows_full_disk};

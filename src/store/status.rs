@@ -8,7 +8,10 @@ use serde::Serialize;
 use super::{Bug, BugState, Store, from_json, reason_at, verdict_at};
 use crate::compilers::Toolchain;
 use crate::display::counted;
-use crate::oracle::{Step, Verdict};
+use crate::oracle::{DOES_NOT_END, Step, Verdict};
+
+/// One generated program in seven never ends, so the first few of an open-ended campaign all may.
+const ENDLESS_BY_CHANCE: u64 = 8;
 
 /// Of one build, with the bugs of all builds up to it.
 #[derive(Debug, Serialize)]
@@ -91,8 +94,11 @@ impl Store {
                 Ok(())
             })?;
             let programs: u64 = verdicts.values().sum();
+            let endless = reasons.values().find_map(|reasons| reasons.get(DOES_NOT_END)).copied();
+            let is_by_chance =
+                endless == Some(programs) && programs <= ENDLESS_BY_CHANCE && self.setup()?.size.is_none();
             let untested = match commonest {
-                _ if self.has_tested(&toolchain)? => None,
+                _ if is_by_chance || self.has_tested(&toolchain)? => None,
                 Some(reason) => {
                     Some(format!("none of its {} could be tested, as {reason}", counted(programs as usize, "program")))
                 }

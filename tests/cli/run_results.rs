@@ -127,3 +127,12 @@ fn time_in_our_own_process_counts() {
     let sum: f64 = steps.values().map(|seconds| seconds.as_f64().unwrap()).sum();
     assert!((sum - status["cpu_seconds"].as_f64().unwrap()).abs() < 1e-6);
 }
+
+#[test]
+fn a_few_generated_programs_that_never_end_are_no_error() {
+    let sandbox = Sandbox::new();
+    sandbox.script("endless", "echo \"int main(void) { for (;;); } /* $1 */\"");
+    let run = "run out --generator './endless {seed}' --cc gcc --set limits.run=20ms --rng-seed 1 --count";
+    sandbox.firstbug(&format!("{run} 2")).exits(0);
+    sandbox.firstbug(&format!("{run} 9")).refuses(&["tested nothing", "does not end"]);
+}

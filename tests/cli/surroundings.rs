@@ -50,7 +50,7 @@ fn no_color_is_obeyed_on_a_terminal() {
         })
     };
     assert!(has_colour("", "--help"));
-    assert!(!has_colour("NO_COLOR=1", "--help") && !has_colour("NO_COLOR=1", "run --count 2 --cc gcc"));
+    assert!(!has_colour("NO_COLOR=1", "--help") && !has_colour("NO_COLOR=1", "run --count 2 --rng-seed 1 --cc gcc"));
 }
 
 #[test]
