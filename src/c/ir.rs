@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::arithmetic::{Format, IntType, Repr};
 use super::builtins::Builtin;
-use super::syntax::BinaryOp;
+use super::syntax::{BinaryOp, IntKind};
 use super::types::{Bits, TypeId};
 use super::value::Value;
 
@@ -66,6 +66,8 @@ pub enum Op {
     Address(Box<Place>),
     Assign(Box<Assign>),
     Binary(Operation, Box<[Node; 2]>),
+    /// An operator whose right operand is the open constant of this number, which has the type of the left one.
+    Open(BinaryOp, IntKind, u32, Box<Node>),
     Convert(Repr, Repr, Box<Node>),
     And(Box<[Node; 2]>),
     Or(Box<[Node; 2]>),

@@ -25,7 +25,7 @@ mod tests;
 pub use dialect::Dialect;
 pub use outcome::{CheckError, Exit, Location, Outcome, Rule, Undefined, Unsupported};
 pub use program::{ExprType, ExprTypes, Program, Returned};
-pub use run::Limits;
+pub use run::{Choose, Halt, Limits, Session};
 pub use target::Target;
 
 /// Parses, checks and runs a program of one or more preprocessed units. What is not valid C is unsupported.

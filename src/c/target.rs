@@ -18,6 +18,7 @@ pub(super) enum Architecture {
 pub struct Target {
     pub(super) architecture: Architecture,
     pub(super) char_is_signed: bool,
+    pub(super) int_size: u8,
     /// The size of `long` and of pointers.
     pub(super) word: u8,
     pub(super) long_double: Format,
@@ -35,6 +36,7 @@ impl Target {
     pub const X86_64: Self = Self {
         architecture: Architecture::X86_64,
         char_is_signed: true,
+        int_size: 4,
         word: 8,
         long_double: Format::Extended,
         long_double_size: 16,
@@ -43,6 +45,12 @@ impl Target {
         has_fused_multiply_add: false,
         is_c23: false,
     };
+
+    /// Stands for every target with these integer types, for a program that depends on no layout and no size of a
+    /// pointer. `int` has 2 or 4 bytes, and `long` 4 or 8. Floating results count only if they are exact.
+    pub fn with_integers(int_size: u8, long_size: u8, char_is_signed: bool) -> Self {
+        Self { int_size, word: long_size, char_is_signed, has_excess_precision: true, ..Self::X86_64 }
+    }
 
     /// Reads the output of `cc -dM -E`. A unit from `cc -dD -E` will do too, which saves a run of the compiler.
     pub fn from_macros(text: &str) -> Result<Self, Unsupported> {
@@ -83,6 +91,7 @@ impl Target {
         Ok(Self {
             architecture,
             char_is_signed: !has("CHAR_UNSIGNED__"),
+            int_size: 4,
             word,
             long_double,
             long_double_size,
@@ -102,7 +111,7 @@ impl Target {
             IntKind::Bool => 1,
             IntKind::UnsignedChar => 8,
             IntKind::UnsignedShort => 16,
-            IntKind::UnsignedInt => 32,
+            IntKind::UnsignedInt => u32::from(self.int_size) * 8,
             IntKind::UnsignedLong => self.pointer_width(),
             IntKind::UnsignedLongLong => 64,
             _ => 128,
@@ -115,6 +124,16 @@ impl Target {
 
     pub fn is_signed(&self, kind: IntKind) -> bool {
         if kind == IntKind::Char { self.char_is_signed } else { kind != kind.to_unsigned() }
+    }
+
+    /// Converts a number to the type, as a cast does. An `unsigned __int128` is given by its bits.
+    pub fn convert(&self, value: i128, kind: IntKind) -> i128 {
+        if kind == IntKind::Bool { (value != 0).into() } else { self.int(kind).wrap(value) }
+    }
+
+    /// The integer promotions.
+    pub fn promoted(&self, kind: IntKind) -> IntKind {
+        if kind == IntKind::UnsignedShort && self.int_size == 2 { IntKind::UnsignedInt } else { kind.max(IntKind::Int) }
     }
 
     pub fn has_int128(&self) -> bool {
@@ -135,7 +154,7 @@ impl Target {
 
     /// The type `ptrdiff_t`, whose unsigned form is `size_t`.
     pub(super) fn ptrdiff(&self) -> IntKind {
-        if self.word == 8 { IntKind::Long } else { IntKind::Int }
+        if self.word > self.int_size { IntKind::Long } else { IntKind::Int }
     }
 
     pub(super) fn scalar_alignment(&self, size: u64) -> u64 {

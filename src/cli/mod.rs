@@ -6,6 +6,7 @@ mod compare;
 mod distil;
 mod export;
 mod flags;
+mod generate;
 mod init;
 mod interpret;
 mod manual;
@@ -49,6 +50,8 @@ enum Command {
     Check(check::Arguments),
     /// Run a program in the interpreter: its output, or why it has no one right output
     Interpret(interpret::Arguments),
+    /// Print the program of one seed, which builds alone
+    Generate(generate::Arguments),
     /// Show a campaign's counts, speed and bugs, also while it runs
     Status(status::Arguments),
     /// Confirm, reduce, blame and write up bugs
@@ -93,6 +96,7 @@ impl Command {
             Self::Run(arguments) => return run::run(arguments),
             Self::Check(arguments) => return check::run(arguments),
             Self::Interpret(arguments) => interpret::run(arguments),
+            Self::Generate(arguments) => generate::run(arguments),
             Self::Status(arguments) => status::run(arguments),
             Self::Triage(arguments) => triage::run(arguments),
             Self::Bisect(arguments) => bisect::run(arguments),

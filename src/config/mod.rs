@@ -1,6 +1,7 @@
 //! Every setting, its default and its limits. `docs/configuration.md` describes them.
 
 mod load;
+mod native;
 mod order;
 mod seeds;
 
@@ -11,6 +12,7 @@ use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 pub use load::{parse_toml, with_overrides};
+pub use native::{Abi, NativeSettings, Theme};
 pub use order::{BudgetRule, CuckooSettings, Distance, Features, GeneticSettings, OrderSettings, PayoffSettings};
 pub use seeds::{Seed, SeedRange, Shard};
 
@@ -50,6 +52,7 @@ pub struct Config {
     pub junit: Option<PathBuf>,
     pub compiler: Vec<Compiler>,
     pub csmith: CsmithSettings,
+    pub native: NativeSettings,
     pub limits: Limits,
     pub batches: Batches,
     pub order: OrderSettings,
@@ -254,6 +257,7 @@ impl Config {
         ensure!((0.0..=0.9).contains(&self.triage.share), "triage.share must be from 0 to 0.9");
         ensure!(self.triage.time_limit <= LONGEST_LIMIT, "triage.time-limit must be at most a week");
         ensure!(!self.triage.reducer.trim().is_empty(), "triage.reducer is empty: name cvise or creduce");
+        self.native.validate()?;
         self.order.validate()
     }
 }

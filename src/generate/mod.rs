@@ -4,6 +4,7 @@ mod command;
 mod corpus;
 pub mod csmith;
 mod knob;
+mod native;
 pub mod runtime;
 mod seeds;
 
@@ -22,7 +23,7 @@ pub use corpus::{CHECKSUMS, Checksums, c_files};
 pub use knob::{Choice, Knob};
 
 /// The first that the settings choose is used.
-const KINDS: [&Kind; 3] = [&corpus::KIND, &command::KIND, &csmith::KIND];
+const KINDS: [&Kind; 4] = [&corpus::KIND, &native::KIND, &command::KIND, &csmith::KIND];
 
 /// A test case, or why there is none.
 pub type Fetched = Result<TestCase, Reason>;

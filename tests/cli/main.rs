@@ -8,6 +8,7 @@ mod distil;
 mod examples;
 mod export;
 mod formats;
+mod generate;
 mod init;
 mod interpret;
 mod merge;

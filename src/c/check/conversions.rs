@@ -1,5 +1,7 @@
 //! Values with their types, and the conversions between types.
 
+use std::cmp::Ordering;
+
 use super::{Checked, Checker};
 use crate::c::arithmetic::Repr;
 use crate::c::builtins::{Builtin, Vector};
@@ -73,9 +75,10 @@ impl<'t> Checker<'t> {
     }
 
     pub(super) fn promoted_type(&self, operand: &Operand) -> TypeId {
-        match (operand.bit_width, self.types.int_kind(operand.ty)) {
-            (Some(32), Some(kind)) if !self.types.target.is_signed(kind) => TypeId::int(IntKind::UnsignedInt),
-            (Some(..=32), _) => TypeId::INT,
+        let target = &self.types.target;
+        match (operand.bit_width.map(|width| width.cmp(&(target.int_size * 8))), self.types.int_kind(operand.ty)) {
+            (Some(Ordering::Equal), Some(kind)) if !target.is_signed(kind) => TypeId::int(IntKind::UnsignedInt),
+            (Some(Ordering::Less | Ordering::Equal), _) => TypeId::INT,
             _ => self.types.promoted(operand.ty),
         }
     }

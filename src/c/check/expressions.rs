@@ -7,7 +7,7 @@ use super::scopes::Binding;
 use super::{Checked, Checker};
 use crate::c::builtins::{Builtin, Vector};
 use crate::c::ir::{Effects, Node, Op, Root};
-use crate::c::syntax::{BinaryOp, Designator, Element, Expr, ExprKind, Type, UnaryOp};
+use crate::c::syntax::{BinaryOp, Designator, Element, Expr, ExprKind, IntKind, Type, UnaryOp};
 use crate::c::target::Architecture;
 use crate::c::types::{Kind, TypeId};
 
@@ -54,6 +54,12 @@ impl<'t> Checker<'t> {
             ExprKind::Binary(BinaryOp::Comma, left, right) => {
                 let (left, right) = (self.value(left)?.discarded(), self.value(right)?);
                 Operand { node: self.sequence(left, right.node), ..right }
+            }
+            ExprKind::Binary(op, left, right) if right.open_constant().is_some() => {
+                let left = self.integer(left).and_then(|left| self.promote(left))?;
+                let (kind, effects) = (self.types.int_kind(left.ty).unwrap_or(IntKind::Int), left.node.effects);
+                let open = Op::Open(*op, kind, right.open_constant().unwrap_or_default(), left.node.into());
+                Operand::new(self.node(open, effects), if op.is_comparison() { TypeId::INT } else { left.ty })
             }
             ExprKind::Binary(op, left, right) => {
                 let (left, right) = (self.value(left)?, self.value(right)?);

@@ -51,6 +51,13 @@ impl Machine<'_> {
                 self.order.calls += 1;
                 self.execute(range.clone())
             }
+            &Op::Open(op, kind, number, ref left) => {
+                let Some(choose) = self.choose else { return unsupported("a constant is left open") };
+                let left = determinate(self.evaluate_apart(left)?)?;
+                let operation = Operation::Scalar(Operator::Int(op, self.types.target.int(kind)));
+                let right = self.types.target.convert(choose(number, left, kind), kind);
+                self.operate(&operation, Value::plain(left), Value::plain(right))
+            }
             Op::Unsupported(what) => unsupported(format!("{what} is not modelled")),
             Op::Constant(_) | Op::Register(_) | Op::Binary(..) | Op::Convert(..) | Op::Load(_) => {
                 self.evaluate_apart(node)

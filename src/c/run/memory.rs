@@ -30,7 +30,7 @@ pub enum Storage {
     Unknown,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Object {
     id: ObjectId,
     pub storage: Storage,
@@ -54,6 +54,7 @@ pub struct Object {
     charged: u64,
 }
 
+#[derive(Clone)]
 pub struct Memory {
     objects: Vec<Object>,
     free_slots: Vec<usize>,

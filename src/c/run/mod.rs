@@ -8,6 +8,7 @@ mod library;
 mod memory;
 mod order;
 mod restrict;
+mod session;
 mod start;
 mod stop;
 mod symbolic;
@@ -22,6 +23,7 @@ use super::{Outcome, Program, Returned, Rule, Undefined, Unsupported};
 use memory::Memory;
 use order::{Order, Stamps};
 use restrict::Restricts;
+pub use session::{Choose, Halt, Session};
 use stop::{Reason, Run, Stop, unsupported};
 
 /// A run that the caller's stack is too small for starts again on one of this size. Only what is used gets memory.
@@ -94,6 +96,7 @@ struct Machine<'p> {
     last_return: SiteId,
     /// The last aggregate that was read: its copy, and where it lies.
     last_copy: (Value, Value),
+    choose: Option<Choose<'p>>,
 }
 
 pub fn main(program: &Program, limits: Limits) -> Outcome {
@@ -184,6 +187,7 @@ impl<'p> Machine<'p> {
             stdout_stamps: Stamps::default(),
             last_return: 0,
             last_copy: Default::default(),
+            choose: None,
         }
     }
 

@@ -25,6 +25,7 @@ pub enum Mode {
 }
 
 /// An operator whose operands are being evaluated.
+#[derive(Clone)]
 struct Group {
     /// The times of the operands that are finished.
     finished: Range<u32>,
@@ -47,6 +48,7 @@ pub enum Pending {
     Bits(ObjectId, Range<u64>),
 }
 
+#[derive(Clone)]
 pub struct Order {
     pub is_reversed: bool,
     groups: Vec<Group>,

@@ -23,6 +23,7 @@ struct Uses {
 }
 
 /// A restrict pointer that is alive.
+#[derive(Clone)]
 struct Restricted {
     holder: ObjectId,
     offset: u64,
@@ -41,7 +42,7 @@ struct Tag {
     depth: u64,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Restricts {
     alive: Vec<Restricted>,
     /// Tag 0 is none, so tag `n` is at `n - 1`.

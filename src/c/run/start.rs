@@ -84,7 +84,8 @@ impl<'p> Machine<'p> {
         Err(Reason::Exit(Exit::Status(status as u8)).into())
     }
 
-    pub(super) fn run_function(&mut self, name: &str, arguments: &[i128]) -> Run<Returned> {
+    /// Gives the result, if it is a number.
+    pub(super) fn call_named(&mut self, name: &str, arguments: &[i128]) -> Run<Option<i128>> {
         let (symbol, function, result) = self.function_named(name)?;
         if arguments.len() != function.parameters.len()
             || !function.parameters.iter().all(|&(_, ty)| self.types.is_arithmetic(ty))
@@ -96,12 +97,15 @@ impl<'p> Machine<'p> {
             self.operands.push(self.convert(Value::plain(argument), widest, self.types.repr(ty))?);
         }
         let value = self.enter(symbol, function, 0, &[])?;
-        let value = self
-            .types
+        self.types
             .is_arithmetic(result)
             .then(|| observable(value))
             .transpose()
-            .map_err(|stop| stop.at(self.last_return))?;
+            .map_err(|stop| stop.at(self.last_return))
+    }
+
+    pub(super) fn run_function(&mut self, name: &str, arguments: &[i128]) -> Run<Returned> {
+        let value = self.call_named(name, arguments)?;
         let steps = self.steps;
         let mut globals = BTreeMap::new();
         for (&name, &symbol) in &self.program.globals {

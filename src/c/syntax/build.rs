@@ -2,6 +2,8 @@
 
 use super::*;
 
+const OPEN_CONSTANT: &str = "__firstbug_open";
+
 impl From<ExprKind> for Expr {
     fn from(kind: ExprKind) -> Self {
         Self { kind, position: Position::default() }
@@ -41,6 +43,23 @@ impl Expr {
 
     pub fn call(function: impl Into<Name>, arguments: impl IntoIterator<Item = Expr>) -> Self {
         ExprKind::Call(Self::name(function).into(), arguments.into_iter().collect()).into()
+    }
+
+    /// Stands for a constant that is chosen when a [`crate::c::Session`] reaches it. It must be the right operand of
+    /// an arithmetic operator or a comparison, whose left operand is an integer.
+    pub fn open(number: u32) -> Self {
+        Self::call(OPEN_CONSTANT, [Self::int(number.into())])
+    }
+
+    /// The number that [`Self::open`] was given.
+    pub fn open_constant(&self) -> Option<u32> {
+        let ExprKind::Call(function, arguments) = &self.kind else { return None };
+        match (&function.kind, &arguments[..]) {
+            (ExprKind::Name(name), [Self { kind: ExprKind::Int(number), .. }]) if &**name == OPEN_CONSTANT => {
+                number.value.try_into().ok()
+            }
+            _ => None,
+        }
     }
 
     pub fn unary(self, op: UnaryOp) -> Self {

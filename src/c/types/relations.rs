@@ -61,7 +61,7 @@ impl Types {
 
     /// The integer promotions.
     pub fn promoted(&self, ty: TypeId) -> TypeId {
-        self.int_kind(ty).map_or(ty, |kind| TypeId::int(kind.max(IntKind::Int)))
+        self.int_kind(ty).map_or(ty, |kind| TypeId::int(self.target.promoted(kind)))
     }
 
     /// The default argument promotions.
@@ -79,7 +79,8 @@ impl Types {
             (Kind::Float(a), Kind::Float(b)) => TypeId::float(a.max(b)),
             (Kind::Float(kind), Kind::Int(_)) | (Kind::Int(_), Kind::Float(kind)) => TypeId::float(kind),
             (Kind::Int(a), Kind::Int(b)) => {
-                let (low, high) = (a.min(b).max(IntKind::Int), a.max(b).max(IntKind::Int));
+                let (a, b) = (self.target.promoted(a), self.target.promoted(b));
+                let (low, high) = (a.min(b), a.max(b));
                 TypeId::int(if self.target.int(high).includes(self.target.int(low)) {
                     high
                 } else {
