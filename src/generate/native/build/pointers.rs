@@ -209,7 +209,14 @@ impl Builder<'_> {
         };
         let fill = is_filled_by_loop.then(|| (self.local_name("i"), self.operand()));
         let (id, declaration) = self.register(shape, false);
-        let mut block: Vec<Stmt> = vec![Declaration { initializer, ..declaration }.into()];
+        let mut block: Vec<Stmt> = vec![Declaration { initializer, ..declaration.clone() }.into()];
+        // The block may move the pointer, and a sanitizer would report the leak.
+        let allocation = is_on_heap.then(|| self.local_name("allocation"));
+        if let Some(name) = &allocation {
+            block.push(
+                Declaration::new(name.clone(), declaration.ty).with_initializer(self.variables[id].expr()).into(),
+            );
+        }
         if let Some((counter, value)) = fill {
             let (index, op) = (Expr::name(counter.clone()), self.draw.one_of([Add, BitXor, BitAnd, Mul]));
             let value = if self.draw.chance(40) { value } else { value.binary(op, index.clone()) };
@@ -232,7 +239,7 @@ impl Builder<'_> {
             builder.variables[id].is_in_scope = false;
             block.push(builder.store(result).into());
         });
-        block.extend(is_on_heap.then(|| builtin("free", [self.variables[id].expr()]).into()));
+        block.extend(allocation.map(|name| builtin("free", [Expr::name(name)]).into()));
         Some(block.into())
     }
 }
