@@ -3,6 +3,7 @@
 #
 #   scripts/bench.sh payoff PART | events | campaign [4|10] | orders CAMPAIGN | selection CAMPAIGN | reduction
 #   scripts/bench.sh soak [MINUTES] | kills | scale [commands|merge] | interpreter torture FOLDER | interpreter csmith N
+#   scripts/bench.sh identity
 #
 # docs/payoff.md, docs/interpreter.md and docs/performance.md say what each measures. Files go to target/bench.
 set -euo pipefail

@@ -27,7 +27,7 @@ pub fn conclude(store: &Store, bucket: &Bucket) -> Result<Vec<String>> {
         }
     }
     let split_off = |(sketch, members): &(&Traits, Vec<Member>)| {
-        let id = split(store, &bucket.id, members, sketch.blame.as_ref().and_then(|blame| blame.pass.as_deref()))?;
+        let id = split(store, &bucket.id, members, sketch.pass())?;
         store.set_diagnosis(
             &id,
             &Diagnosis { alike: members.iter().map(|member| member.position).collect(), ..Diagnosis::default() },
@@ -87,7 +87,7 @@ pub fn merge_twins(store: &Store) -> Result<Vec<(String, String)>> {
             bucket
                 .members
                 .first()
-                .filter(|member| member.signature.is_vague())
+                .filter(|member| member.signature.is_wordless())
                 .map(|member| (member.signature.kind, member.signature.family.clone()))
         };
         let is_open = |bucket: &Bucket| {

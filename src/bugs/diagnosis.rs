@@ -1,5 +1,6 @@
 //! What is known of one bug, and how far its triage has come.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -53,7 +54,14 @@ pub struct Traits {
     pub reduced_bytes: Option<usize>,
     pub blame: Option<Blame>,
     /// Of the reduced program, or else of the whole one.
-    pub shape: Vec<u32>,
+    #[serde(default)]
+    pub constructs: BTreeSet<String>,
+}
+
+impl Traits {
+    pub fn pass(&self) -> Option<&str> {
+        self.blame.as_ref()?.pass.as_deref()
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

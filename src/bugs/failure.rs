@@ -24,6 +24,7 @@ pub enum Answer {
     Unknown,
 }
 
+#[derive(Clone)]
 pub struct Failure {
     /// The failing configurations, and those that they are compared with.
     pub toolchain: Toolchain,
@@ -36,7 +37,7 @@ pub struct Failure {
 /// Of these findings, the one that is the bug with this signature, in a configuration under test.
 pub fn same_bug<'a>(findings: &'a [Finding], toolchain: &Toolchain, signature: &Signature) -> Option<&'a Finding> {
     let own = || findings.iter().filter(|finding| toolchain[finding.failing[0]].under_test);
-    let is_alike = |finding: &&Finding| finding.signature.kind == signature.kind && signature.is_vague();
+    let is_alike = |finding: &&Finding| finding.signature.kind == signature.kind && signature.is_wordless();
     own().find(|finding| finding.signature == *signature).or_else(|| own().find(is_alike))
 }
 
@@ -52,6 +53,14 @@ impl Failure {
             }
         }
         Ok(None)
+    }
+
+    /// The same failure under another command, which is taken to show it too.
+    pub fn under(&self, configuration: Configuration) -> Self {
+        let mut failure = self.clone();
+        failure.finding.failing.truncate(1);
+        failure.toolchain.configurations[self.failing_id().0] = configuration;
+        failure
     }
 
     pub fn subject(&self) -> Subject<'_> {

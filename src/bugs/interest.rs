@@ -22,11 +22,20 @@ const LEAST_RUN_LIMIT: Duration = Duration::from_millis(30);
 /// Far more than a binary takes for one of the interpreter's steps.
 const TIME_PER_STEP: Duration = Duration::from_nanos(20);
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Rigour {
+    /// The result is only compared with others.
+    Sketch,
+    /// The result is shown to maintainers, who first suspect an aliasing violation.
+    Report,
+    /// The whole oracle, with its repeats, must also agree.
+    WholeOracle,
+}
+
 pub struct SameFailure<'a> {
     runners: &'a mut RunnerPool,
     failure: &'a Failure,
-    /// Whether the whole oracle, with its repeats, must also agree.
-    is_strict: bool,
+    rigour: Rigour,
     /// The original fails without type-based aliasing too, so a reduction may not come to depend on it.
     ignores_aliasing: bool,
     /// Set up for the first candidate that the checker and the interpreter cannot vouch for.
@@ -85,10 +94,11 @@ impl Vetting {
 }
 
 impl<'a> SameFailure<'a> {
-    pub fn new(runners: &'a mut RunnerPool, failure: &'a Failure, is_strict: bool) -> Result<Self> {
-        let ignores_aliasing =
-            failure.kind() == Verdict::WrongCode && failure.ask_with(runners.first(), &NO_ALIASING)? == Answer::Fails;
-        Ok(Self { runners, failure, is_strict, ignores_aliasing, vetting: None })
+    pub fn new(runners: &'a mut RunnerPool, failure: &'a Failure, rigour: Rigour) -> Result<Self> {
+        let ignores_aliasing = failure.kind() == Verdict::WrongCode
+            && rigour != Rigour::Sketch
+            && failure.ask_with(runners.first(), &NO_ALIASING)? == Answer::Fails;
+        Ok(Self { runners, failure, rigour, ignores_aliasing, vetting: None })
     }
 
     /// With the short limits of a candidate.
@@ -185,7 +195,7 @@ impl Interest for SameFailure<'_> {
                 self.miscompile(quick, behaviour, Goal::Run(self.run_limit(most_steps)))?.is_some()
             }
         };
-        if !(holds && self.is_strict) {
+        if !(holds && self.rigour == Rigour::WholeOracle) {
             return Ok(holds);
         }
         let whole = Subject { case: &case, ..failure.subject() };
@@ -214,7 +224,7 @@ impl Interest for SameFailure<'_> {
 
     fn preprocessed(&mut self, text: &str, flags: &[&str]) -> Result<Option<Vec<String>>> {
         let case = self.failure.case.with_source(text);
-        self.quick(&case).preprocessed(self.runners.first(), self.failure.failing(), flags)
+        Ok(self.quick(&case).preprocessed(self.runners.first(), self.failure.failing(), flags)?.ok())
     }
 
     fn semantics(&mut self) -> Result<Option<(Target, Dialect)>> {

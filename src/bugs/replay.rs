@@ -42,7 +42,7 @@ impl Triage<'_> {
         is_intermittent: bool,
     ) -> Result<Replayed> {
         const WHOLE_PROGRAMS: usize = 3;
-        let (mut cases, settings) = (Vec::new(), self.trial_settings());
+        let (mut cases, settings) = (Vec::new(), self.analyst().trial_settings());
         for (number, member) in bucket.members.iter().enumerate() {
             let (case, is_own) = (self.case(bucket, member)?, bucket.diagnosis.position() == Some(member.position));
             if is_own && let Ok(reduced) = std::fs::read(bucket.folder.join(REDUCED)) {
@@ -61,7 +61,7 @@ impl Triage<'_> {
             if others.is_empty() {
                 continue;
             }
-            let toolchain = &self.toolchain_for(others, kind);
+            let toolchain = &self.analyst().toolchain_for(others, kind);
             let Look { evidence, judgement, .. } =
                 examine(runners, Subject { toolchain, case, settings }, &|_| false)?.looks.swap_remove(0);
             if same_bug(&judgement.findings, toolchain, &member.signature).is_some() {

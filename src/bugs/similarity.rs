@@ -1,10 +1,15 @@
 //! How alike two bugs are, by their pass, their versions and their programs.
 
-use super::Answer;
 use super::diagnosis::Traits;
+use super::versions;
+
+/// The share of their constructs that two reductions of one bug have in common, with a pass to go by and without.
+const LEAST_WITH_A_PASS: f64 = 0.5;
+const LEAST_WITHOUT: f64 = 0.7;
 
 /// Jaccard's index. `None` if either side has nothing.
-fn overlap<Item: PartialEq>(one: &[Item], other: &[Item]) -> Option<f64> {
+fn overlap<Item: PartialEq>(one: impl IntoIterator<Item = Item>, other: impl IntoIterator<Item = Item>) -> Option<f64> {
+    let (one, other) = (Vec::from_iter(one), Vec::from_iter(other));
     let shared = one.iter().filter(|item| other.contains(item)).count();
     (!one.is_empty() && !other.is_empty()).then(|| shared as f64 / (one.len() + other.len() - shared) as f64)
 }
@@ -13,48 +18,44 @@ fn suspects(traits: &Traits) -> &[String] {
     traits.blame.as_ref().map_or(&[], |blame| &blame.suspects)
 }
 
-fn versions_conflict(one: &Traits, other: &Traits) -> bool {
-    let mut pairs =
-        one.versions.iter().flatten().flat_map(|one| other.versions.iter().flatten().map(move |other| (one, other)));
-    pairs.any(|(one, other)| {
-        one.version == other.version
-            && one.answer != other.answer
-            && ![one.answer, other.answer].contains(&Answer::Unknown)
-    })
+/// Where a pass is only the likeliest of several, the other program may have another of them as its likeliest.
+fn passes_agree(one: &Traits, other: &Traits) -> bool {
+    let is_needed_by = |traits: &Traits, pass: Option<&str>| suspects(traits).iter().any(|one| Some(&**one) == pass);
+    one.pass() == other.pass() || (is_needed_by(one, other.pass()) && is_needed_by(other, one.pass()))
 }
 
-fn blame_agrees(one: &Traits, other: &Traits) -> bool {
-    overlap(suspects(one), suspects(other)).map_or(suspects(one) == suspects(other), |share| share >= 0.3)
-}
-
-/// For two programs with one signature: nothing speaks against their being one bug.
+/// For two failures of one kind, family and target: nothing speaks against their being one bug.
 pub fn may_be_same(one: &Traits, other: &Traits) -> bool {
-    // Different bugs share a pass, but whole generated programs all look alike, and those of one bug need not.
-    let least = match (suspects(one).is_empty(), one.reduced_bytes.and(other.reduced_bytes)) {
-        (true, _) => 0.5,
-        (false, Some(_)) => 0.3,
-        (false, None) => 0.0,
+    // Whole generated programs all look alike, and those of one bug need not.
+    let least = match (one.pass(), one.reduced_bytes.and(other.reduced_bytes)) {
+        (None, _) => LEAST_WITHOUT,
+        (Some(_), Some(_)) => LEAST_WITH_A_PASS,
+        (Some(_), None) => 0.0,
     };
-    blame_agrees(one, other)
-        && !versions_conflict(one, other)
-        && overlap(&one.shape, &other.shape).is_none_or(|share| share >= least)
+    let [our_versions, their_versions] = [one, other].map(|traits| traits.versions.as_deref().unwrap_or_default());
+    passes_agree(one, other)
+        && !versions::conflict(our_versions, their_versions)
+        && overlap(&one.constructs, &other.constructs).is_none_or(|share| share >= least)
 }
 
-/// For two buckets: everything speaks for their being one bug.
+/// The same, and their reduced programs speak for it.
 pub fn are_same(one: &Traits, other: &Traits) -> bool {
-    let has_evidence = !suspects(one).is_empty() || one.reduced_bytes.and(other.reduced_bytes).is_some();
-    let least = if one.reduced_bytes.and(other.reduced_bytes).is_some() { 0.6 } else { 0.8 };
-    has_evidence && may_be_same(one, other) && overlap(&one.shape, &other.shape).is_some_and(|share| share >= least)
+    let has_shape = |traits: &Traits| traits.reduced_bytes.is_some() && !traits.constructs.is_empty();
+    has_shape(one) && has_shape(other) && may_be_same(one, other)
 }
 
 /// Each next one is the least like all before it. Each bug comes with the words that it is known by.
 pub fn most_dissimilar_first(bugs: &[(Vec<&str>, &Traits)]) -> Vec<usize> {
     let similarity = |one: usize, other: usize| {
         let ((words, one), (other_words, other)) = (&bugs[one], &bugs[other]);
-        [overlap(words, other_words), overlap(suspects(one), suspects(other)), overlap(&one.shape, &other.shape)]
-            .into_iter()
-            .flatten()
-            .sum::<f64>()
+        [
+            overlap(words, other_words),
+            overlap(suspects(one), suspects(other)),
+            overlap(&one.constructs, &other.constructs),
+        ]
+        .into_iter()
+        .flatten()
+        .sum::<f64>()
     };
     let mut open: Vec<(usize, f64)> = (0..bugs.len()).map(|bug| (bug, 0.0)).collect();
     let mut order = Vec::new();

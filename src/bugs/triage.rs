@@ -5,19 +5,20 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::blame::blame;
+use super::analyst::{Analyst, in_time};
+use super::blame::blame_fully;
 use super::diagnosis::{Confirmed, ReductionState, Traits};
 use super::failure::Failure;
-use super::interest::SameFailure;
-use super::{Answer, Bucket, Diagnosis, REDUCED, Stage, similarity, versions, write_up};
+use super::interest::{Rigour, SameFailure};
+use super::shape::Shape;
+use super::{Answer, Bucket, Diagnosis, REDUCED, Stage, similarity, write_up};
 use crate::case::TestCase;
-use crate::compilers::{Configuration, SOURCE, Toolchain};
+use crate::compilers::{Configuration, SOURCE};
 use crate::config::TriageSettings;
-use crate::execute::{Subject, TrialSettings};
+use crate::execute::Subject;
 use crate::generate;
-use crate::oracle::{Signature, Verdict};
-use crate::process::{OutOfTime, RunnerPool};
-use crate::reduce::{self, Reduction};
+use crate::process::RunnerPool;
+use crate::reduce::Reduction;
 use crate::store::{Build, Member, Setup};
 
 /// A reduction that the oracle refused is kept under this name.
@@ -46,14 +47,6 @@ impl Allowance {
     }
 }
 
-/// Running out of time ends a step and not the triage.
-fn in_time<Done>(result: Result<Done>) -> Result<Option<Done>> {
-    match result {
-        Err(error) if error.is::<OutOfTime>() => Ok(None),
-        other => other.map(Some),
-    }
-}
-
 impl Triage<'_> {
     /// Spends about `allowance` of CPU time at most. The bucket keeps what was learnt, even after an error.
     pub fn diagnose(&self, runners: &mut RunnerPool, bucket: &mut Bucket, allowance: Duration) -> Result<()> {
@@ -62,6 +55,10 @@ impl Triage<'_> {
         runners.first().stop_at(None);
         bucket.diagnosis.spent += runners.spent() - start;
         done.map(drop)
+    }
+
+    pub(super) fn analyst(&self) -> Analyst<'_> {
+        Analyst { toolchain: &self.build.toolchain, config: &self.setup.config, versions: &self.settings.versions }
     }
 
     pub(super) fn case(&self, bucket: &Bucket, member: &Member) -> Result<TestCase> {
@@ -81,39 +78,8 @@ impl Triage<'_> {
         member.failing.iter().map(|id| toolchain[*id].clone()).collect()
     }
 
-    /// With these under test. For wrong code it also has the witnesses, as the reference may be one that fails.
-    pub(super) fn toolchain_for(&self, failing: Vec<Configuration>, kind: Verdict) -> Toolchain {
-        let narrowed = self.build.toolchain.narrowed(failing);
-        if kind == Verdict::WrongCode { narrowed.with_witnesses(&self.build.toolchain) } else { narrowed }
-    }
-
-    pub(super) fn trial_settings(&self) -> TrialSettings {
-        TrialSettings { compile_endless: true, keeps_whole_logs: true, ..TrialSettings::of(&self.setup.config) }
-    }
-
-    /// A hang is taken as shown long before the campaign's limit, as it will be shown hundreds of times.
-    fn confirm(
-        &self,
-        runners: &mut RunnerPool,
-        failing: Vec<Configuration>,
-        case: &TestCase,
-        signature: &Signature,
-    ) -> Result<Option<Failure>> {
-        let (toolchain, mut settings) = (&self.toolchain_for(failing, signature.kind), self.trial_settings());
-        if signature.is_endless_compile() {
-            settings.compile =
-                settings.compile.min(Duration::from_secs_f64(1.0 + case.source.len() as f64 / 100_000.0));
-        }
-        Failure::confirm(runners, Subject { toolchain, case, settings }, signature)
-    }
-
     fn confirm_member(&self, runners: &mut RunnerPool, bucket: &Bucket, member: &Member) -> Result<Option<Failure>> {
-        self.confirm(runners, self.failing(member), &self.case(bucket, member)?, &member.signature)
-    }
-
-    /// The same failure with another source, in its first configuration alone.
-    fn confirm_source(&self, runners: &mut RunnerPool, like: &Failure, source: Vec<u8>) -> Result<Option<Failure>> {
-        self.confirm(runners, vec![like.failing().clone()], &like.case.with_source(source), &like.finding.signature)
+        self.analyst().confirm(runners, self.failing(member), &self.case(bucket, member)?, &member.signature)
     }
 
     fn write_reproducer(&self, failure: &Failure, folder: &Path) -> Result<()> {
@@ -143,7 +109,7 @@ impl Triage<'_> {
         candidates.retain(|member| !tried.contains(&member.position));
         // Any program with the same words will do, and the smallest is the quickest to reduce.
         let size =
-            |member: &Member| if member.signature.is_vague() || !self.settings.reduce { 0 } else { member.bytes };
+            |member: &Member| if member.signature.is_wordless() || !self.settings.reduce { 0 } else { member.bytes };
         candidates.sort_by_key(|member| (own(member).is_none(), size(member)));
         for member in candidates {
             let Some(failure) = self.confirm_member(runners, bucket, &member)? else {
@@ -206,7 +172,7 @@ impl Triage<'_> {
     ) -> Result<()> {
         allowance.stop_after(runners, Some(0.3));
         if diagnosis.traits.versions.is_none() {
-            diagnosis.traits.versions = in_time(self.survey(runners, &whole))?;
+            diagnosis.traits.versions = in_time(self.analyst().survey(runners, &whole))?;
         }
         let wants_reducing =
             |confirmed: &Confirmed| self.settings.reduce && confirmed.reduction != ReductionState::Finished;
@@ -227,8 +193,10 @@ impl Triage<'_> {
             }
             // The reduced program is judged once more by the whole oracle before anyone is shown it.
             allowance.stop_after(runners, self.overrun);
-            let small =
-                std::fs::read(&file).ok().map(|source| self.confirm_source(runners, &whole, source)).transpose()?;
+            let small = std::fs::read(&file)
+                .ok()
+                .map(|source| self.analyst().confirm_source(runners, &whole, source))
+                .transpose()?;
             if !matches!(small, Some(None)) {
                 if is_complete && self.settings.reduce {
                     confirmed.reduction = ReductionState::Finished;
@@ -247,9 +215,9 @@ impl Triage<'_> {
         let traits = &mut diagnosis.traits;
         traits.reduced_bytes = small.as_ref().map(|small| small.case.source.len());
         let failure = self.with_fewest_flags(runners, small.unwrap_or(whole))?;
-        traits.shape = reduce::shape(&String::from_utf8_lossy(&failure.case.source));
+        traits.constructs = Shape::of_failure(runners.first(), &failure)?.constructs;
         allowance.stop_after(runners, Some(1.0));
-        traits.blame = in_time(blame(runners.first(), &failure))?;
+        traits.blame = in_time(blame_fully(runners.first(), &failure))?;
         allowance.stop_after(runners, self.overrun);
         // Only a finished reduction has been tried at the campaign's own limit.
         let is_cut_short = traits.reduced_bytes.is_some() && confirmed.reduction != ReductionState::Finished;
@@ -259,13 +227,10 @@ impl Triage<'_> {
         Ok(())
     }
 
-    fn survey(&self, runners: &mut RunnerPool, failure: &Failure) -> Result<Vec<versions::Version>> {
-        versions::survey(runners.first(), failure, &self.build.toolchain, &self.settings.versions)
-    }
-
     /// Gives what the user should know, which is nothing if the reduction is complete.
     fn reduce(&self, runners: &mut RunnerPool, failure: &Failure, file: &Path, is_strict: bool) -> Result<Vec<String>> {
-        let mut interest = SameFailure::new(runners, failure, is_strict)?;
+        let mut interest =
+            SameFailure::new(runners, failure, if is_strict { Rigour::WholeOracle } else { Rigour::Report })?;
         let mut reduction = Reduction::start(&mut interest, &failure.case.source, Some(file))?;
         reduction.finish(self.settings)?;
         let (notes, reduced) = (reduction.notes, failure.case.with_source(reduction.best));
@@ -291,27 +256,13 @@ impl Triage<'_> {
         if fewest == *failure.failing() {
             return Ok(failure);
         }
-        Ok(self.confirm(runners, vec![fewest], &failure.case, &failure.finding.signature)?.unwrap_or(failure))
+        Ok(self.analyst().confirm(runners, vec![fewest], &failure.case, &failure.finding.signature)?.unwrap_or(failure))
     }
 
     /// Enough about another program of a bucket to tell whether it belongs there.
     fn sketch(&self, runners: &mut RunnerPool, bucket: &Bucket, member: &Member) -> Result<Option<Traits>> {
-        let Some(mut failure) = self.confirm_member(runners, bucket, member)? else { return Ok(None) };
-        let mut sketch = Traits::default();
-        // Each try at a hang takes seconds, and its pass is plain to see without them.
-        if failure.kind() != Verdict::CompileHang {
-            sketch.versions = Some(self.survey(runners, &failure)?);
-            if bucket.diagnosis.traits.reduced_bytes.is_some() {
-                let mut interest = SameFailure::new(runners, &failure, false)?;
-                let mut reduction = Reduction::start(&mut interest, &failure.case.source, None)?;
-                reduction.cut_down()?;
-                let reduced = reduction.best.into_bytes();
-                sketch.reduced_bytes = Some(reduced.len());
-                failure = self.confirm_source(runners, &failure, reduced)?.unwrap_or(failure);
-            }
-            sketch.shape = reduce::shape(&String::from_utf8_lossy(&failure.case.source));
-        }
-        sketch.blame = Some(blame(runners.first(), &failure)?);
-        Ok(Some(sketch))
+        let reduces = bucket.diagnosis.traits.reduced_bytes.is_some();
+        let failure = self.confirm_member(runners, bucket, member)?;
+        failure.map(|failure| Ok(self.analyst().sketch(runners, &failure, reduces)?.traits)).transpose()
     }
 }

@@ -125,6 +125,16 @@ fn with_internal_checks(runner: &mut Runner, failure: &Failure, working: &Config
     }
 }
 
+/// Whether some version has one failure and not the other.
+pub fn conflict(ours: &[Version], theirs: &[Version]) -> bool {
+    let is_opposite = |one: &Version, other: &Version| {
+        one.version == other.version
+            && one.answer != other.answer
+            && ![one.answer, other.answer].contains(&Answer::Unknown)
+    };
+    ours.iter().any(|one| theirs.iter().any(|other| is_opposite(one, other)))
+}
+
 /// The last version that works before the newest that fails. Builds with one number have no known order.
 pub fn last_good(versions: &[Version]) -> Option<&Version> {
     let newest = sort_key(&versions.iter().rfind(|one| one.answer == Answer::Fails)?.version);

@@ -64,7 +64,7 @@ fn printed(run: &Outcome) -> String {
 fn title(failure: &Failure, traits: &Traits) -> String {
     let (failing, text) = (failure.failing(), &failure.finding.signature.text);
     let (level, target) = (failing.level(), &failing.target);
-    let pass = traits.blame.as_ref().and_then(|blame| blame.pass.as_deref());
+    let pass = traits.pass();
     let log = failure.seen().trial.last().log();
     let what = match failure.kind() {
         Verdict::WrongCode => format!("wrong code at {level} on {target}"),
@@ -171,7 +171,7 @@ pub fn write(
     let source = String::from_utf8_lossy(&failure.case.source);
     let units = failure.case.units;
     let preprocessed =
-        subject.preprocessed(runner, failing, &["-P"])?.and_then(|units| TestCase::join_units(units).ok());
+        subject.preprocessed(runner, failing, &["-P"])?.ok().and_then(|units| TestCase::join_units(units).ok());
     let preprocessed = preprocessed.unwrap_or_else(|| source.to_string());
     let is_inline = source.len() <= LONGEST_INLINE_SOURCE && !pattern!(r#"#\s*include\s*""#).is_match(&source);
     let file = match (is_inline, traits.reduced_bytes) {

@@ -27,6 +27,8 @@ const TICK: Duration = Duration::from_millis(250);
 const HEARTBEAT: Duration = Duration::from_secs(2);
 /// How long programs placed before the first bug get to finish, so that its position leaves no gap.
 const FIRST_BUG_GRACE: Duration = Duration::from_secs(5);
+/// How long past its time a campaign waits for the cause of a failure that it has found.
+const IDENTIFYING_GRACE: Duration = Duration::from_secs(60);
 /// An open-ended campaign stops if this many programs of one run have all tested nothing.
 const MOST_UNTESTED: u64 = 100;
 
@@ -142,6 +144,13 @@ impl Dispatcher<'_> {
         self.campaign.setup.config.time.map_or(Duration::MAX, |limit| limit.saturating_sub(self.wall()))
     }
 
+    fn is_out_of_time(&self) -> bool {
+        let mut testing = self.workers.iter().filter_map(|worker| worker.testing);
+        let waits = testing.any(|position| self.campaign.is_identifying(position));
+        let grace = if waits { IDENTIFYING_GRACE } else { Duration::ZERO };
+        self.campaign.setup.config.time.is_some_and(|limit| self.wall() >= limit.saturating_add(grace))
+    }
+
     fn should_stop(&self) -> bool {
         let first_bug_is_settled = self.first_bug.is_some_and(|(position, found)| {
             let mut testing = self.workers.iter().filter_map(|worker| worker.testing);
@@ -150,7 +159,7 @@ impl Dispatcher<'_> {
         first_bug_is_settled
             || self.has_tested_nothing
             || self.have_compilers_changed
-            || self.time_left().is_zero()
+            || self.is_out_of_time()
             || interrupt::exit_status().is_some()
     }
 
@@ -160,7 +169,8 @@ impl Dispatcher<'_> {
             if self.workers.iter().all(|worker| !worker.is_busy) {
                 break;
             }
-            if let Ok(Some(report)) = tokio::time::timeout(TICK.min(self.time_left()), reports.recv()).await {
+            let wait = Some(self.time_left()).filter(|left| !left.is_zero()).map_or(TICK, |left| left.min(TICK));
+            if let Ok(Some(report)) = tokio::time::timeout(wait, reports.recv()).await {
                 let Report { worker, done, spent_outside } = report;
                 (self.workers[worker].is_busy, self.workers[worker].testing) = (false, None);
                 self.spent_outside += spent_outside;
@@ -197,8 +207,8 @@ impl Dispatcher<'_> {
     }
 
     fn hand_out(&mut self) -> Result<()> {
-        let config = &self.campaign.setup.config;
-        for worker in self.workers.iter_mut().filter(|worker| !worker.is_busy && self.first_bug.is_none()) {
+        let (config, goes_on) = (&self.campaign.setup.config, self.first_bug.is_none() && !self.time_left().is_zero());
+        for worker in self.workers.iter_mut().filter(|worker| !worker.is_busy && goes_on) {
             let may_triage = !config.first_bug && self.queue.has_more();
             let triage =
                 if may_triage { self.triage_scheduler.next(self.store, &self.clock, &config.triage)? } else { None };
@@ -255,6 +265,7 @@ impl Dispatcher<'_> {
     fn accept_test(&mut self, tested: &TestRecord) -> Result<()> {
         let (campaign, store) = (Arc::clone(&self.campaign), self.store);
         let config = &campaign.setup.config;
+        campaign.set_identifying(tested.queued.position, false);
         campaign.scheduling.iter().for_each(|scheduling| scheduling.learn(tested));
         // No core waits for the disk, unless this result may end the campaign.
         if !(config.first_bug && tested.examination.verdict().is_bug()) {

@@ -30,7 +30,7 @@ use crate::store::{Folder, Status};
 
 pub use distil::Distiller;
 pub use merge::merge;
-pub use offline_triage::{diagnose_all, split_by_name};
+pub use offline_triage::{awaiting_triage, diagnose_all, split_by_name};
 pub use start::present_compilers;
 
 /// How long a compiler that was replaced during a run may be unusable, as its build or its installing goes on.

@@ -11,23 +11,28 @@ use crate::process::RunnerPool;
 use crate::reduce::cvise;
 use crate::store::{Folder, Store};
 
-/// Every bug that is not done, known or fixed, or else the one `named`, afresh. `tell` hears how it goes.
+/// Every bug that is not done, known or fixed, or else the one `named`, afresh.
+pub fn awaiting_triage(store: &Store, named: Option<&str>, reduce: bool) -> Result<Vec<Bucket>> {
+    let mut buckets = Vec::new();
+    for bug in store.bugs()?.iter().filter(|bug| named.map_or(bug.needs_attention(), |named| named == bug.id)) {
+        let mut bucket = buckets::bucket(store, &bug.id)?;
+        if named.is_some() {
+            bucket.diagnosis.start_over();
+        }
+        buckets.extend(Some(bucket).filter(|bucket| !bucket.is_finished(reduce)));
+    }
+    Ok(buckets)
+}
+
+/// `tell` hears how it goes.
 pub fn diagnose_all(
     folder: &Folder,
     triage: &Triage<'_>,
-    named: Option<&str>,
+    mut buckets: Vec<Bucket>,
     jobs: usize,
     tell: &(dyn Fn(&str) + Sync),
 ) -> Result<()> {
     let (store, settings) = (Store::open_claimed(folder)?, triage.settings);
-    let mut buckets: Vec<Bucket> = Vec::new();
-    for bug in store.bugs()?.iter().filter(|bug| named.map_or(bug.needs_attention(), |named| named == bug.id)) {
-        let mut bucket = buckets::bucket(&store, &bug.id)?;
-        if named.is_some() {
-            bucket.diagnosis.start_over();
-        }
-        buckets.extend(Some(bucket).filter(|bucket| !bucket.is_finished(settings.reduce)));
-    }
     if let Some(note) = cvise::missing(settings).filter(|_| settings.reduce && !buckets.is_empty()) {
         tell(&note);
     }

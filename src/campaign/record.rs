@@ -4,9 +4,10 @@ use anyhow::Result;
 
 use super::shared::Campaign;
 use super::task::TestRecord;
-use crate::bugs::{Reproducer, buckets, log_of};
+use crate::bugs::{REDUCED, Reproducer, buckets, log_of};
 use crate::execute::Subject;
-use crate::oracle::Signature;
+use crate::files;
+use crate::oracle::{Signature, Verdict};
 use crate::store::{Clock, EXAMPLES_OF_A_BUG, Store, Tested};
 
 /// One bug that a test showed.
@@ -26,8 +27,9 @@ pub fn record<'a>(
     clock: &mut Clock,
     record: &'a TestRecord,
 ) -> Result<Vec<Sighting<'a>>> {
-    let TestRecord { queued, examination, regenerating, coverage, .. } = record;
+    let TestRecord { queued, examination, discoveries, regenerating, coverage, .. } = record;
     let (toolchain, position) = (&*campaign.build.toolchain.with_drawn(&queued.origin.flags), queued.position);
+    let triages = campaign.setup.config.triage.share > 0.0 && campaign.setup.config.triage.reduce;
     clock.generating += *regenerating;
     clock.testing += examination.testing();
     clock.confirming += examination.confirming;
@@ -51,6 +53,7 @@ pub fn record<'a>(
         let log = format!("{}: {doubt}\n{}", queued.origin.name, log_of(toolchain, &look.evidence, &[]));
         store.inconclusive().keep(position, &look.case, Some(&log))?;
     }
+    discoveries.iter().try_for_each(|discovery| store.add_cause(&discovery.cause))?;
     let mut sightings = Vec::new();
     for (look, finding) in examination.findings() {
         let (bug, is_new) = store.bug_for(&finding.signature)?;
@@ -66,10 +69,18 @@ pub fn record<'a>(
             let subject = Subject { toolchain, case: &look.case, settings: campaign.settings };
             Reproducer { subject, evidence: &look.evidence, finding }
                 .write(&store.bug_folder(&bug), &campaign.drafts)?;
+            // Triage goes on from it.
+            let own = discoveries.iter().find(|discovery| discovery.cause.signature == finding.signature);
+            if let Some(reduced) = own.and_then(|own| own.reduced.as_ref()).filter(|_| is_new && triages) {
+                files::replace(&store.bug_folder(&bug).join(REDUCED), reduced, Some(&campaign.drafts))?;
+            }
         }
         let is_new = is_new || is_back;
         let examples = store.examples(&bug);
-        let is_kept = is_new || examples.has(position) || examples.positions().len() < EXAMPLES_OF_A_BUG;
+        // A miscompile whose cause was not found may be any bug, so triage has to see it.
+        let is_unexplained = finding.signature.kind == Verdict::WrongCode && finding.signature.is_vague();
+        let is_kept =
+            is_new || is_unexplained || examples.has(position) || examples.positions().len() < EXAMPLES_OF_A_BUG;
         if is_kept {
             examples.keep(position, &look.case, None)?;
         }

@@ -17,7 +17,7 @@ pub fn replay_stored_bugs(prepared: &mut Prepared, tell: &dyn Fn(&str)) -> Resul
             continue;
         }
         let before = runners.spent();
-        let replayed = triage.replay(runners, &buckets::bucket(store, &bug.id)?, None, bug.rate < 1.0)?;
+        let replayed = triage.replay(runners, &buckets::bucket(store, &bug.id)?, None, bug.is_intermittent())?;
         *replaying += runners.spent() - before;
         if campaign.contents.may_have_changed() {
             break;

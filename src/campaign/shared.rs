@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::{PoisonError, RwLock};
 
 use super::scheduling::Scheduling;
+use crate::bugs::Causes;
 use crate::compilers::Contents;
 use crate::config::Features;
 use crate::execute::{FastPath, TrialSettings};
@@ -31,6 +32,9 @@ pub struct Campaign {
     /// For files that are renamed into the campaign's folder.
     pub drafts: PathBuf,
     pub confirmed: RwLock<HashSet<Signature>>,
+    pub causes: Causes,
+    /// The positions that have shown a failure, and whose results wait for its cause.
+    pub identifying: RwLock<HashSet<u64>>,
 }
 
 impl Campaign {
@@ -38,6 +42,19 @@ impl Campaign {
     /// with one that has none.
     pub fn index_of(&self, id: u64) -> u64 {
         if self.setup.size.is_some() { id - self.build.earlier } else { id }
+    }
+
+    pub fn is_identifying(&self, position: u64) -> bool {
+        self.identifying.read().unwrap_or_else(PoisonError::into_inner).contains(&position)
+    }
+
+    pub fn set_identifying(&self, position: u64, is_identifying: bool) {
+        let mut positions = self.identifying.write().unwrap_or_else(PoisonError::into_inner);
+        if is_identifying {
+            positions.insert(position)
+        } else {
+            positions.remove(&position)
+        };
     }
 
     pub fn is_confirmed(&self, signature: &Signature) -> bool {

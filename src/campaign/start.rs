@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use super::on_bug::OnBugHook;
 use super::scheduling::Scheduling;
 use super::shared::Campaign;
-use crate::bugs::read_known_bugs;
+use crate::bugs::{Causes, read_known_bugs};
 use crate::compilers::{Contents, Toolchain};
 use crate::config::{Compiler, Config, Features};
 use crate::execute::{FastPath, Subject, TrialSettings};
@@ -96,6 +96,8 @@ pub fn prepare(folder: &Folder, mut config: Config) -> Result<Prepared> {
         contents,
         drafts: folder.scratch(),
         confirmed: RwLock::new(store.signatures()?.into_iter().collect()),
+        causes: Causes::new(store.causes()?),
+        identifying: RwLock::default(),
         setup,
         settings,
         generator,

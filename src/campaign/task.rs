@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::bugs::Bucket;
+use crate::bugs::{Bucket, Discovery};
 use crate::coverage::Covered;
 use crate::execute::{ConfigurationChoice, Examination};
 use crate::store::{Generated, Queued};
@@ -35,6 +35,7 @@ pub struct TestRecord {
     pub queued: Queued,
     pub choice: ConfigurationChoice,
     pub examination: Examination,
+    pub discoveries: Vec<Discovery>,
     /// Spent making the text again, after a restart.
     pub regenerating: Duration,
     /// With the CPU time that collecting it took.

@@ -8,9 +8,9 @@ use tokio::sync::mpsc::UnboundedSender;
 
 use super::shared::Campaign;
 use super::task::{Done, TRIAGE_OVERRUN, Task, TestRecord};
-use crate::bugs::{Bucket, Triage};
+use crate::bugs::{Analyst, Bucket, Discovery, Identifier, Triage};
 use crate::coverage;
-use crate::execute::{ConfigurationChoice, Examination, Subject, examine};
+use crate::execute::{ConfigurationChoice, Depth, Examination, Look, Subject, TrialSettings, examine_in_parts};
 use crate::oracle::Signature;
 use crate::process::{Cancelled, Canceller, RunnerPool};
 use crate::store::Queued;
@@ -91,8 +91,9 @@ impl Campaign {
         choice: &ConfigurationChoice,
     ) -> Result<Examination> {
         let is_confirmed = |signature: &Signature| self.is_confirmed(signature);
+        let subject = Subject { settings: TrialSettings { depth: Depth::Provisional, ..subject.settings }, ..subject };
         if !self.generator.allows_fast_path(subject.case) {
-            return examine(runners, subject, &is_confirmed);
+            return examine_in_parts(runners, subject, &is_confirmed);
         }
         self.fast_path.examine(
             runners,
@@ -101,6 +102,28 @@ impl Campaign {
             choice,
             &is_confirmed,
         )
+    }
+
+    fn identify(
+        &self,
+        runners: &mut RunnerPool,
+        subject: Subject<'_>,
+        position: u64,
+        examination: &mut Examination,
+    ) -> Result<Vec<Discovery>> {
+        let is_open =
+            |look: &Look| look.is_provisional() || look.judgement.findings.iter().any(|one| one.signature.is_symptom());
+        if !examination.looks.iter().any(is_open) {
+            return Ok(Vec::new());
+        }
+        self.set_identifying(position, true);
+        let (config, toolchain) = (&self.setup.config, &self.fast_path.quick(&self.build.toolchain));
+        let identifier = Identifier {
+            analyst: Analyst { toolchain, config, versions: &config.triage.versions },
+            causes: &self.causes,
+            is_confirmed: &|signature| self.is_confirmed(signature),
+        };
+        identifier.identify(runners, subject, examination)
     }
 
     fn test(&self, runners: &mut RunnerPool, queued: Queued) -> Result<TestRecord> {
@@ -115,13 +138,14 @@ impl Campaign {
         let (case, failure) = fetched.map_or_else(|failure| (Default::default(), Some(failure)), |case| (case, None));
         let toolchain = &self.build.toolchain.with_drawn(&queued.origin.flags);
         let subject = Subject { toolchain, case: &case, settings: self.settings };
-        let examination = match failure {
+        let mut examination = match failure {
             Some(failure) => Examination::of_nothing(failure),
             None => self.examine(runners, subject, &choice)?,
         };
+        let discoveries = self.identify(runners, subject, queued.position, &mut examination)?;
         let (settings, before) = (&self.setup.config.coverage, runners.spent());
         let collect = || coverage::collect(runners.first(), subject, &examination.steps, settings.every_configuration);
         let coverage = settings.collect.then(collect).transpose()?.map(|covered| (covered, runners.spent() - before));
-        Ok(TestRecord { queued, choice, examination, regenerating, coverage })
+        Ok(TestRecord { queued, choice, examination, discoveries, regenerating, coverage })
     }
 }

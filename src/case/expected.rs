@@ -1,5 +1,7 @@
 //! What a test case should do, where that is known before it runs.
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::TestCase;
@@ -72,9 +74,15 @@ impl TestCase {
 
     /// The names of the subtests whose lines are not in this output.
     pub fn failed_subtests(&self, stdout: &str) -> Vec<String> {
-        let printed: std::collections::HashSet<&str> = stdout.lines().collect();
+        let printed: HashSet<&str> = stdout.lines().collect();
         let failed = self.subtests.iter().filter(|subtest| !printed.contains(subtest.line().as_str()));
         failed.map(|subtest| subtest.name.clone()).collect()
+    }
+
+    /// How many subtests came to their end before the first that printed no line.
+    pub fn finished_subtests(&self, stdout: &str) -> usize {
+        let printed: HashSet<&str> = stdout.lines().filter_map(|line| Some(line.split_once(": ")?.0)).collect();
+        self.subtests.iter().take_while(|subtest| printed.contains(subtest.name.as_str())).count()
     }
 }
 

@@ -3,6 +3,7 @@
 mod expected;
 mod headers;
 mod origin;
+mod sections;
 
 use std::path::{Path, PathBuf};
 

@@ -10,7 +10,7 @@ use crate::bugs::{Triage, buckets};
 use crate::campaign::present_compilers;
 use crate::display::printable;
 use crate::process::RunnerPool;
-use crate::store::{Folder, Store};
+use crate::store::Store;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -52,9 +52,8 @@ pub fn run(arguments: Arguments) -> Result<()> {
         settings.build = arguments.build.or(settings.build.take());
         settings.compiler = arguments.compiler.or(settings.compiler.take());
     })?;
-    let setup = Store::open(&arguments.dir)?.setup()?;
-    let folder = Folder::claim(&arguments.dir, config.scratch.as_deref().or(setup.config.scratch.as_deref()))?;
-    let store = Store::open_claimed(&folder)?;
+    let (folder, store) = Store::claim(&arguments.dir, config.scratch.as_deref())?;
+    let setup = store.setup()?;
     let id = store.find_bug(&arguments.bug)?;
     let bucket = &buckets::bucket(&store, &id)?;
     ensure!(!bucket.members.is_empty(), "{} has lost its examples: restore them", bucket.folder.display());
@@ -62,7 +61,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
     // Only the flags of the failing compiler are needed, so it may have gone.
     let build = &present_compilers(&setup, &stored, &config.compiler, runners).unwrap_or(stored);
     let triage = &Triage { setup: &setup, build, settings: &config.triage, scratch: &folder.scratch(), overrun: None };
-    let is_intermittent = store.bugs()?.iter().any(|bug| bug.id == id && bug.rate < 1.0);
+    let is_intermittent = store.bugs()?.iter().any(|bug| bug.id == id && bug.is_intermittent());
     let (settings, ends) = (&config.bisect, [arguments.old.as_deref(), arguments.new.as_deref()]);
     let question =
         &mut Question { triage, runners, bucket, is_intermittent, compiler: settings.compiler.as_deref(), tell: &tell };

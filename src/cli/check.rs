@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -5,14 +6,14 @@ use serde_json::json;
 
 use super::flags::{CompilerFlags, KnownBugsFlag, SettingFlags};
 use super::{Found, print, print_json, tell};
-use crate::bugs::read_known_bugs;
+use crate::bugs::{Analyst, Causes, Identifier, read_known_bugs};
 use crate::c::Outcome;
 use crate::case::TestCase;
 use crate::compilers::{ConfigurationId, Toolchain};
 use crate::display::printable;
-use crate::execute::{Look, Subject, TrialSettings, examine};
+use crate::execute::{FastPath, Look, Subject, TrialSettings, examine_in_parts};
 use crate::generate::runtime;
-use crate::oracle::{Interpretation, Observation, explaining_line};
+use crate::oracle::{Interpretation, KnownBugs, Observation, explaining_line};
 use crate::process::{RunnerPool, scratch};
 
 /// How much of a line is shown, and how much of that comes before a difference in it.
@@ -45,32 +46,54 @@ pub fn run(arguments: Arguments) -> Result<Found> {
     let mut runners = RunnerPool::start(&scratch, config.jobs().min(32))?;
     let toolchain = Toolchain::set_up(&config, runtime::prelude(&config, &case.outside_headers())?, &mut runners)?;
     let subject = Subject { toolchain: &toolchain, case: &case, settings: TrialSettings::of(&config) };
-    let look = examine(&mut runners, subject, &|_| false)?.looks.swap_remove(0);
+    let mut examination = examine_in_parts(&mut runners, subject, &|_| false)?;
+    let mut quick = toolchain.clone();
+    if examination.findings().iter().any(|(_, finding)| finding.signature.is_symptom()) {
+        quick = FastPath::new(runners.first(), &toolchain, subject.settings)?.quick(&toolchain);
+    }
+    let analyst = Analyst { toolchain: &quick, config: &config, versions: &config.triage.versions };
+    let identifier = Identifier { analyst, causes: &Causes::default(), is_confirmed: &|_| false };
+    identifier.identify(&mut runners, subject, &mut examination)?;
     toolchain.sanitizer_warning().inspect(|warning| tell(warning));
-    let findings = &look.judgement.findings;
-    let mut failing: Vec<ConfigurationId> = findings.iter().flat_map(|finding| finding.failing.clone()).collect();
-    failing.sort_unstable();
+    let findings = Vec::from_iter(examination.findings().into_iter().map(|(_, finding)| finding));
     if arguments.json {
         let bugs = findings.iter().map(|finding| {
             let (signature, (shown, tries)) = (&finding.signature, finding.rate);
             json!({"id": signature.id(), "kind": signature.kind, "title": signature.title(), "subtests": finding.subtests,
-                   "failing": toolchain.labels(&finding.failing), "rate": shown as f64 / tries as f64})
+                   "failing": toolchain.labels(&finding.failing), "rate": shown as f64 / tries as f64,
+                   "known": known.has(signature), "possibly_same_as": known.one_like(signature)})
         });
-        print_json(&json!({"verdict": look.judgement.verdict(), "failing": toolchain.labels(&failing),
-                           "reason": look.judgement.reason().map(ToString::to_string), "bugs": bugs.collect::<Vec<_>>(),
-                           "verified": toolchain.groups.iter().any(|group| look.evidence.verified(group).is_some())}))?;
+        let is_verified = |look: &Look| toolchain.groups.iter().any(|group| look.evidence.verified(group).is_some());
+        print_json(
+            &json!({"verdict": examination.verdict(), "failing": toolchain.labels(&failing_in(&examination.looks)),
+                           "reason": examination.reason().map(ToString::to_string), "bugs": bugs.collect::<Vec<_>>(),
+                           "verified": examination.looks.iter().any(is_verified)}),
+        )?;
     } else {
-        print(describe(&look, &toolchain, &failing))?;
+        // The first look at a pack has no verdict of its own.
+        let looks = &examination.looks[usize::from(examination.looks.len() > 1)..];
+        print(looks.iter().map(|look| describe(look, &toolchain, &known)).collect::<Vec<_>>().join("\n"))?;
     }
     Ok(if findings.iter().all(|finding| known.has(&finding.signature)) { Found::NoBug } else { Found::Bug })
 }
 
-fn describe(Look { evidence, judgement, .. }: &Look, toolchain: &Toolchain, failing: &[ConfigurationId]) -> String {
+fn failing_in(looks: &[Look]) -> Vec<ConfigurationId> {
+    let findings = looks.iter().flat_map(|look| &look.judgement.findings);
+    Vec::from_iter(findings.flat_map(|finding| finding.failing.clone()).collect::<BTreeSet<_>>())
+}
+
+fn describe(look: &Look, toolchain: &Toolchain, known: &KnownBugs) -> String {
+    let (Look { evidence, judgement, .. }, failing) = (look, failing_in(std::slice::from_ref(look)));
     let reason = judgement.reason().map_or(String::new(), |reason| format!(": {reason}"));
     let mut text = format!("{}{reason}\n", judgement.verdict());
     for finding in &judgement.findings {
         let (shown, tries) = finding.rate;
         text += &format!("  {} (in {shown} of {tries} tries)\n", finding.signature.title());
+        if known.has(&finding.signature) {
+            text += "    known\n";
+        } else if let Some(twin) = known.one_like(&finding.signature) {
+            text += &format!("    possibly the same as {}\n", printable(twin));
+        }
         if !finding.subtests.is_empty() {
             text += &format!("    in the subtests {}\n", printable(&finding.subtests.join(", ")));
         }

@@ -10,7 +10,7 @@ use crate::config::Compiler;
 use crate::display::{counted, spoken};
 use crate::files::OutputFolder;
 use crate::generate::{CHECKSUMS, c_files};
-use crate::store::{Folder, Store};
+use crate::store::Store;
 use crate::suite::Budget;
 use crate::suite::Needs;
 use crate::{coverage, orders};
@@ -47,8 +47,8 @@ pub fn run(arguments: Arguments) -> Result<()> {
     // A stray program would become part of the corpus.
     let present = if arguments.out.is_dir() { c_files(&arguments.out)? } else { Vec::new() };
     let out = OutputFolder::open(&arguments.out, "distil", &[present, vec![CHECKSUMS.into()]].concat())?;
-    let folder = Folder::claim(&arguments.dir, Store::open(&arguments.dir)?.setup()?.config.scratch.as_deref())?;
-    let store = Store::open_claimed(&folder)?.viewing(arguments.replay.build.build)?;
+    let (folder, store) = Store::claim(&arguments.dir, None)?;
+    let store = store.viewing(arguments.replay.build.build)?;
     let mut distiller = Distiller::open(&folder, &store, config.jobs())?;
     if needs.coverage && arguments.replay.coverage.lcov.is_none() {
         if coverage::sources(&store.build()?.toolchain).is_empty() {

@@ -5,8 +5,8 @@ use serde_json::json;
 
 use super::{print, print_json, tell};
 use crate::c::{self, Dialect, Limits, Outcome, Target};
-use crate::compilers::discover;
-use crate::config::Config;
+use crate::compilers::{Prober, discover};
+use crate::config::{Compiler, Config};
 use crate::generate::runtime;
 use crate::process::{Job, Runner, interrupt, scratch};
 
@@ -71,12 +71,12 @@ pub fn run(arguments: Arguments) -> Result<()> {
 
 fn interpret(arguments: &Arguments) -> Result<Outcome> {
     let config = Config::default();
-    let mut command = match &arguments.cc {
-        Some(text) => {
-            shlex::split(text).filter(|words| !words.is_empty()).context("--cc is empty or has an unclosed quote")?
-        }
-        None => vec![discover::default_compilers().into_iter().next().context("cannot find gcc or clang: give --cc")?],
-    };
+    let named = arguments.cc.clone().or_else(|| discover::default_compilers().into_iter().next());
+    let compiler = Compiler::new(&named.context("cannot find gcc or clang: give --cc")?);
+    let mut runner = Runner::start(&scratch::temporary_folder())?;
+    let prober = Prober { prelude: Default::default(), linker: None, memory: config.limits.memory() };
+    let compiler = prober.identify(&mut runner, &compiler)?;
+    let mut command = compiler.with(compiler.rules().preprocessing_flags(compiler.major_version())).argv;
     for (option, values) in [("-f", &arguments.flags), ("-I", &arguments.include), ("-D", &arguments.define)] {
         command.extend(values.iter().map(|value| format!("{option}{value}")));
     }
@@ -85,12 +85,6 @@ fn interpret(arguments: &Arguments) -> Result<Outcome> {
         command.extend(["-isystem".into(), folder.to_string_lossy().into_owned()]);
     }
 
-    if command[0].rsplit('/').next().is_some_and(|name| name.contains("gcc")) {
-        // Tracking only serves messages, and takes a sixth of the time.
-        command.push("-ftrack-macro-expansion=0".into());
-    }
-
-    let mut runner = Runner::start(&scratch::temporary_folder())?;
     let (output, folder) = (runner.scratch().join("unit.i"), std::env::current_dir()?);
     let mut sources = Vec::new();
     for file in &arguments.files {

@@ -62,7 +62,8 @@ pub fn summary(folder: &Path, status: &Status) -> String {
     }
     text += &format!("{} found:\n", counted(status.bugs.len(), "bug"));
     for bug in &status.bugs {
-        let sometimes = if bug.rate < 1.0 { format!(", in {:.0}% of tries", bug.rate * 100.0) } else { String::new() };
+        let sometimes =
+            if bug.is_intermittent() { format!(", in {:.0}% of tries", bug.rate * 100.0) } else { String::new() };
         text += &format!(
             "\n  {}\n    {} with {}{sometimes}\n    {}; first at position {}, after {} ({} of CPU time)\n    {}\n",
             printable(&bug.title) + &status.marks_of(bug),

@@ -8,11 +8,11 @@ use serde_json::{Value, json};
 use super::flags::{KnownBugsFlag, SettingFlags};
 use super::{print, print_json, tell};
 use crate::bugs::{self, Answer, Diagnosis, Replayed, Triage, buckets, read_known_bugs};
-use crate::campaign::{diagnose_all, present_compilers, split_by_name};
+use crate::campaign::{awaiting_triage, diagnose_all, present_compilers, split_by_name};
 use crate::compilers::{resolve, shell_words};
 use crate::display::printable;
 use crate::process::RunnerPool;
-use crate::store::{Bug, BugState, Folder, Store};
+use crate::store::{Bug, BugState, Store};
 
 #[derive(clap::Args)]
 #[command(group(clap::ArgGroup::new("change").args(["merge", "split", "rename", "replay"])))]
@@ -50,7 +50,6 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let setup = Store::open(&arguments.dir)?.setup()?;
     let config = arguments.settings.load_with_default_file(|config| {
         config.triage.reduce &= !arguments.no_reduce;
         config.triage.time_limit = arguments.time_limit.unwrap_or(config.triage.time_limit);
@@ -59,12 +58,14 @@ pub fn run(arguments: Arguments) -> Result<()> {
             config.compiler.iter().filter_map(|one| Some(shell_words(&resolve(&one.command, &one.base).ok()?[..1])));
         config.triage.versions.extend(programs);
     })?;
-    let folder = Folder::claim(&arguments.dir, config.scratch.as_deref().or(setup.config.scratch.as_deref()))?;
-    let store = Store::open_claimed(&folder)?;
+    let (folder, store) = Store::claim(&arguments.dir, config.scratch.as_deref())?;
+    let setup = store.setup()?;
     read_known_bugs(&config)?.map_or(Ok(()), |known| store.set_known_bugs(&known))?;
     let named = arguments.bug.as_deref().map(|name| store.find_bug(name)).transpose()?;
     let (mut build, mut runners) = (store.build()?, RunnerPool::start(folder.workspace(), 1)?);
-    let runs_compilers = arguments.rename.is_none() && arguments.merge.is_empty() && !store.bugs()?.is_empty();
+    let awaiting = awaiting_triage(&store, named.as_deref(), config.triage.reduce)?;
+    let has_work = !awaiting.is_empty() || arguments.replay.is_some() || !arguments.split.is_empty();
+    let runs_compilers = has_work && arguments.rename.is_none() && arguments.merge.is_empty();
     if runs_compilers {
         match present_compilers(
             &setup,
@@ -97,7 +98,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
         (Some(bug), _) if !arguments.split.is_empty() => {
             tell(&format!("The new bug is {}.", split_by_name(&store, &triage, &mut runners, bug, &arguments.split)?))
         }
-        _ => diagnose_all(&folder, &triage, named.as_deref(), config.jobs(), &tell)?,
+        _ => diagnose_all(&folder, &triage, awaiting, config.jobs(), &tell)?,
     }
     build.toolchain.sanitizer_warning().inspect(|warning| tell(warning));
     crate::report::write(&store, None, Some(&folder.scratch()))?;
@@ -116,7 +117,7 @@ fn replay(
     let argv = resolve(compiler, "".as_ref())?;
     let (mut objects, mut text) = (Vec::new(), String::new());
     for bug in store.bugs()?.iter().filter(|bug| named.is_none_or(|named| named == bug.id)) {
-        let replayed = triage.replay(runners, &buckets::bucket(store, &bug.id)?, Some(&argv), bug.rate < 1.0)?;
+        let replayed = triage.replay(runners, &buckets::bucket(store, &bug.id)?, Some(&argv), bug.is_intermittent())?;
         text += &format!("{replayed:11}  {}  {}\n", bug.id, printable(&bug.title));
         objects.push(describe(bug, &store.diagnosis(&bug.id)?.unwrap_or_default(), Some(replayed)));
     }
@@ -126,7 +127,7 @@ fn replay(
 fn describe(bug: &Bug, diagnosis: &Diagnosis, replayed: Option<Replayed>) -> Value {
     let (blame, versions) = (diagnosis.traits.blame.as_ref(), diagnosis.traits.versions.as_deref());
     json!({"id": bug.id, "kind": bug.kind, "title": bug.title, "state": bug.state,
-           "folder": bug.folder, "programs": bug.programs, "known": bug.known,
+           "folder": bug.folder, "programs": bug.programs, "known": bug.known, "possibly_same_as": bug.possibly_same_as,
            "pass": blame.map(|blame| &blame.pass), "pass_is_guess": blame.map(|blame| blame.is_guess),
            "suspects": blame.map(|blame| &blame.suspects),
            "reduced_bytes": diagnosis.traits.reduced_bytes, "versions": versions,
@@ -168,6 +169,7 @@ fn list(store: &Store, only: Option<&str>, as_json: bool) -> Result<()> {
         let facts = [
             (bug.state == BugState::Fixed).then(|| "fixed".to_owned()),
             bug.known.then(|| "known".to_owned()),
+            bug.possibly_same_as.as_ref().map(|twin| format!("possibly the same as {}", printable(twin))),
             diagnosis.traits.blame.as_ref().map(|blame| format!("pass: {}", blame.summary())),
             versions(Answer::Fails, "fails"),
             versions(Answer::Works, "works"),

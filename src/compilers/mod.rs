@@ -48,6 +48,9 @@ impl Group {
 /// For each command that has preprocessed for the interpreter: its target, or why that cannot be modelled.
 type Targets = BTreeMap<Vec<String>, Result<Target, String>>;
 
+/// Other commands that have been probed, by their words, their emulator's, and whether they only compile.
+type Variants = BTreeMap<(String, Option<String>, bool), Option<Configuration>>;
+
 /// The host compilers' sanitizer builds.
 #[derive(Debug, Default)]
 pub struct Sanitizers {
@@ -70,6 +73,8 @@ pub struct Toolchain {
     pub sanitizers: Arc<OnceLock<Sanitizers>>,
     #[serde(skip)]
     pub targets: Arc<Mutex<Targets>>,
+    #[serde(skip)]
+    pub variants: Arc<Mutex<Variants>>,
 }
 
 impl std::ops::Index<ConfigurationId> for Toolchain {

@@ -59,7 +59,8 @@ impl Prober {
         Ok(configuration)
     }
 
-    fn identify(&self, runner: &mut Runner, compiler: &Compiler) -> Result<Configuration> {
+    /// Its family, version and target, without trying it out.
+    pub fn identify(&self, runner: &mut Runner, compiler: &Compiler) -> Result<Configuration> {
         let argv = resolve(&compiler.command, &compiler.base)?;
         let mut ask = |flag: &str| -> Result<String> {
             let outcome = self.run(runner, [&argv[..], &[flag.to_owned()]].concat())?;

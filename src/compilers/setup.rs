@@ -1,6 +1,6 @@
 //! Builds a [`Toolchain`] from the settings: probes everything, groups by ABI and adds the references.
 
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError};
 
 use anyhow::{Context, Result, ensure};
 
@@ -71,6 +71,7 @@ impl Toolchain {
             include: prober.prelude.include,
             sanitizers: Arc::default(),
             targets: Arc::default(),
+            variants: Arc::default(),
         };
         toolchain.hosts.first().with_context(|| {
             format!("found no working host compiler to serve as the reference: {INSTALL}, or set `references`")
@@ -129,11 +130,21 @@ impl Toolchain {
                 .map(|runs| shell_words(&runs.emulator)),
             ..Compiler::new(&shell_words(argv))
         };
-        let prober = Prober { prelude: Prelude::default(), linker: Some(self.hosts[0].argv.clone()), memory };
-        match prober.probe(runner, &compiler) {
-            Err(error) if !error.is::<Cancelled>() && !error.is::<OutOfTime>() => Ok(None),
-            probed => probed.map(Some),
+        let key = (compiler.command.clone(), compiler.emulator.clone(), compiler.compile_only);
+        let variants = || self.variants.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(probed) = variants().get(&key) {
+            return Ok(probed.clone());
         }
+        let prober = Prober { prelude: Prelude::default(), linker: Some(self.hosts[0].argv.clone()), memory };
+        let probed = match prober.probe(runner, &compiler) {
+            Err(error) if !error.is::<Cancelled>() && !error.is::<OutOfTime>() => None,
+            probed => Some(probed?),
+        };
+        // Random flags make ever new commands.
+        if variants().len() < MOST_CONFIGURATIONS {
+            variants().insert(key, probed.clone());
+        }
+        Ok(probed)
     }
 
     fn form_groups(&mut self) {

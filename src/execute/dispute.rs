@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::repeat::repeat;
-use super::{Goal, Subject, verify};
+use super::{Depth, Goal, Subject, verify};
 use crate::case::Behaviour;
 use crate::compilers::{Configuration, Group};
 use crate::oracle::{self, Check, Dispute, Evidence, TrialResult};
@@ -14,14 +14,6 @@ use crate::process::{Runner, RunnerPool};
 /// Enough to catch an output that depends on one random bit.
 const RERUNS: usize = 24;
 const RERUN_TIME: Duration = Duration::from_secs(1);
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Depth {
-    Full,
-    /// For a reducer's candidates: nothing is tried twice, the interpreter needs no sanitizer beside it, and the
-    /// caller has looked at the warnings.
-    Quick,
-}
 
 /// Adds the group's dispute to the evidence, if its binaries disagree.
 pub fn settle(
@@ -32,11 +24,15 @@ pub fn settle(
     evidence: &mut Evidence,
 ) -> Result<()> {
     let (toolchain, limit) = (subject.toolchain, subject.patient_limit(evidence.slowest_run()));
-    let is_full = depth == Depth::Full;
-    if is_full && evidence.disagrees(group) {
+    if depth == Depth::Provisional && evidence.disagrees(group) {
+        verify::interpret_fully(runners.first(), subject, group, evidence)?;
+    }
+    // Waiting out an endless binary would cost more than all the rest.
+    let is_cursory = depth == Depth::Quick || (depth == Depth::Provisional && evidence.verified(group).is_some());
+    if !is_cursory && evidence.disagrees(group) {
         rule_out_limits(runners.first(), subject, group, limit, evidence)?;
     }
-    if evidence.disagrees(group) {
+    if depth != Depth::Provisional && evidence.disagrees(group) {
         verify::interpret_fully(runners.first(), subject, group, evidence)?;
     }
     if !evidence.disagrees(group) {
@@ -52,7 +48,8 @@ pub fn settle(
     if !evidence.disagrees(group) {
         return Ok(());
     }
-    let mut dispute = Dispute { objection, ..Dispute::default() };
+    let (is_full, is_provisional) = (!is_cursory, is_cursory && depth == Depth::Provisional);
+    let mut dispute = Dispute { objection, is_provisional, ..Dispute::default() };
     let mut ask = |witnesses: Vec<Configuration>| {
         runners.map(&witnesses, |runner, witness| {
             let witness = witness.with(&flags);
@@ -64,9 +61,19 @@ pub fn settle(
             Ok((witness, result))
         })
     };
-    dispute.witnesses = ask(toolchain.witnesses(group))?;
-    if verified.is_some() && evidence.right_behaviour(toolchain, group, &dispute).is_err() {
-        dispute.witnesses.extend(ask(toolchain.hosts_at(group, &["-O1", "-O3", "-Os"]))?);
+    let mut rounds = vec![toolchain.witnesses(group)];
+    let needs_only_one = is_provisional && verified.is_some();
+    if needs_only_one {
+        // The other family is the likelier to be right.
+        let wrong = evidence.behaviours(group).into_iter().find(|(_, did)| Some(*did) != verified);
+        rounds[0].sort_by_key(|witness| wrong.is_some_and(|(id, _)| toolchain[id].family == witness.family));
+        rounds = rounds.concat().into_iter().map(|witness| vec![witness]).collect();
+    }
+    rounds.extend(verified.map(|_| toolchain.hosts_at(group, &["-O1", "-O3", "-Os"])));
+    for (round, witnesses) in rounds.into_iter().enumerate() {
+        if (round == 0 && !needs_only_one) || evidence.right_behaviour(toolchain, group, &dispute).is_err() {
+            dispute.witnesses.extend(ask(witnesses)?);
+        }
     }
     let runner = runners.first();
     if is_full && verified.is_none() {

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::confirm::{confirm_build_failures, excuse_bad_mixes};
 use super::first_pass::first_pass;
-use super::{ConfigurationChoice, Depth, IsConfirmed, Subject, settle};
+use super::{ConfigurationChoice, IsConfirmed, Subject, settle};
 use crate::case::{Behaviour, TestCase};
 use crate::compilers::{Group, Toolchain};
 use crate::oracle::{self, Evidence, Finding, Judgement, Reason, Step, Verdict};
@@ -21,8 +21,14 @@ pub struct Look {
     pub judgement: Judgement,
 }
 
+impl Look {
+    pub fn is_provisional(&self) -> bool {
+        self.evidence.disputes.values().any(|dispute| dispute.is_provisional)
+    }
+}
+
 pub struct Examination {
-    /// Never empty. The fast path may add a look at the case with other headers.
+    /// Never empty. The fast path may add a look at the case with other headers, and a pack looks at its parts.
     pub looks: Vec<Look>,
     /// For each configuration, from the first look that tried it.
     pub steps: Vec<Step>,
@@ -35,9 +41,19 @@ pub struct Examination {
 impl Examination {
     /// `spent` is the time of the first steps that were taken, and all the time after them.
     pub(super) fn new(looks: Vec<Look>, spent: Duration) -> Self {
-        let steps = looks.iter().rev().flat_map(|look| look.evidence.steps()).map(|step| (step.0, step));
+        Self::counting(looks.len(), looks, spent)
+    }
+
+    /// Only the first look is at the pack itself.
+    pub(super) fn of_pack(looks: Vec<Look>, spent: Duration) -> Self {
+        Self::counting(1, looks, spent)
+    }
+
+    /// The first `own` looks give the program its steps.
+    fn counting(own: usize, looks: Vec<Look>, spent: Duration) -> Self {
+        let steps = looks[..own].iter().rev().flat_map(|look| look.evidence.steps()).map(|step| (step.0, step));
         let steps: Vec<Step> = steps.collect::<BTreeMap<_, _>>().into_values().collect();
-        let interpreting = looks.iter().map(|look| look.evidence.interpreting).max().unwrap_or_default();
+        let interpreting = looks[..own].iter().map(|look| look.evidence.interpreting).max().unwrap_or_default();
         let examination = Self { looks, steps, interpreting, confirming: Duration::ZERO };
         Self { confirming: spent.saturating_sub(examination.testing()), ..examination }
     }
@@ -127,7 +143,7 @@ pub(super) fn conclude(
     excuse_bad_mixes(runners.first(), subject, &mut evidence)?;
     confirm_build_failures(runners, subject, is_confirmed, &mut evidence)?;
     for group in &subject.toolchain.groups {
-        settle(runners, subject, group, Depth::Full, &mut evidence)?;
+        settle(runners, subject, group, subject.settings.depth, &mut evidence)?;
     }
     let judgement = oracle::judge(&evidence, subject.toolchain, subject.case);
     Ok(Look { case: subject.case.clone(), evidence, judgement })

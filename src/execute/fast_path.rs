@@ -5,6 +5,7 @@ use anyhow::Result;
 
 use super::examine::{Stopwatch, conclude};
 use super::first_pass::first_pass;
+use super::pack::examine_pack;
 use super::{ConfigurationChoice, Examination, Goal, IsConfirmed, Look, Subject, TrialSettings, examine, quick_link};
 use crate::case::{Behaviour, TestCase};
 use crate::compilers::Toolchain;
@@ -21,7 +22,8 @@ impl FastPath {
         Ok(Self { linker: quick_link::find(runner, toolchain, settings)? })
     }
 
-    fn quick(&self, toolchain: &Toolchain) -> Toolchain {
+    /// The same compilers, with the quicker link.
+    pub fn quick(&self, toolchain: &Toolchain) -> Toolchain {
         let mut quick = toolchain.clone();
         for linker in quick.configurations.iter_mut().filter_map(|one| one.runs.as_mut()?.linker.as_mut()) {
             if let Some((_, sooner)) = self.linker.as_ref().filter(|(usual, _)| usual == linker) {
@@ -41,8 +43,12 @@ impl FastPath {
         choice: &ConfigurationChoice,
         is_confirmed: IsConfirmed<'_>,
     ) -> Result<Examination> {
+        let quick = &self.quick(subject.toolchain);
+        if subject.case.is_pack() {
+            return examine_pack(runners, subject, quick, choice, is_confirmed);
+        }
         let simple = Subject { case: simplified.unwrap_or(subject.case), ..subject };
-        let mut seen = first_pass(runners, Subject { toolchain: &self.quick(subject.toolchain), ..simple }, choice)?;
+        let mut seen = first_pass(runners, Subject { toolchain: quick, ..simple }, choice)?;
         let (stopwatch, mut looks) = (Stopwatch::after(&seen, runners), Vec::new());
         if binaries_agree(&seen, subject.toolchain) {
             if simplified.is_some() {

@@ -65,9 +65,12 @@ impl Subject<'_> {
             (Err(unsupported), _) | (_, Err(unsupported)) => return Ok(Err(unsupported)),
         };
         let flags = compiler.rules().preprocessing_flags(compiler.major_version());
-        let Some(texts) = self.preprocessed(runner, compiler, flags)? else {
-            let said = explaining_line(&self.ask(runner, compiler, &["-E", "-o", "program.i"])?);
-            return Ok(Err(Unsupported::new(format!("it cannot be preprocessed: {}", said.unwrap_or_default()))));
+        let texts = match self.preprocessed(runner, compiler, flags)? {
+            Ok(texts) => texts,
+            Err(failed) => {
+                let said = explaining_line(&failed).unwrap_or_default();
+                return Ok(Err(Unsupported::new(format!("it cannot be preprocessed: {said}"))));
+            }
         };
         if texts.iter().map(String::len).sum::<usize>() > LARGEST_SOURCE {
             return Ok(Err(too_large()));

@@ -24,6 +24,17 @@ pub enum Goal {
     Run(Duration),
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Depth {
+    Full,
+    /// Where the interpreter knows the answer, one build that agrees is enough. The caller looks again in full, unless
+    /// the failure is that of an old bug.
+    Provisional,
+    /// For a reducer's candidates: nothing is tried twice, the interpreter needs no sanitizer beside it, and the
+    /// caller has looked at the warnings.
+    Quick,
+}
+
 /// The limits of a trial, and what is kept of it.
 #[derive(Clone, Copy, Debug)]
 pub struct TrialSettings {
@@ -38,6 +49,8 @@ pub struct TrialSettings {
     pub compile_endless: bool,
     /// For triage, which reads the compilers' own traces.
     pub keeps_whole_logs: bool,
+    /// How far a disagreement between binaries is looked into.
+    pub depth: Depth,
 }
 
 impl TrialSettings {
@@ -50,6 +63,7 @@ impl TrialSettings {
             stack: None,
             compile_endless: config.compile_endless.unwrap_or(true),
             keeps_whole_logs: false,
+            depth: Depth::Full,
         }
     }
 }
@@ -134,22 +148,22 @@ impl<'a> Subject<'a> {
         self.build_steps(runner, host, commands)
     }
 
-    /// Each unit's text. `flags` may ask for no line markers, which hold paths.
+    /// Each unit's text, or how the preprocessor failed. `flags` may ask for no line markers, which hold paths.
     pub fn preprocessed(
         &self,
         runner: &mut Runner,
         with: &Configuration,
         flags: &[&str],
-    ) -> Result<Option<Vec<String>>> {
+    ) -> Result<Result<Vec<String>, Outcome>> {
         let mut units = Vec::new();
         for command in self.unit_commands(with, &[flags, &["-E", "-o", "program.i"]].concat()) {
             let outcome = self.build_steps(runner, with, vec![command])?;
             match std::fs::read(runner.scratch().join("program.i")) {
                 Ok(text) if outcome.succeeded() => units.push(String::from_utf8_lossy(&text).into_owned()),
-                _ => return Ok(None),
+                _ => return Ok(Err(outcome)),
             }
         }
-        Ok(Some(units))
+        Ok(Ok(units))
     }
 
     /// Tries once more if something outside killed it.

@@ -93,7 +93,7 @@ impl TrialResult {
             Self::OutOfMemory => (Verdict::CompileHang, on_target("compile uses up the memory")),
             _ => return None,
         };
-        Some(Signature { kind, family: configuration.family.clone(), text })
+        Some(Signature::observed(kind, &configuration.family, text))
     }
 
     /// Words of the log that a script can look for.
@@ -129,7 +129,7 @@ pub enum Validity {
 }
 
 /// Everything observed about one program.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Evidence {
     pub first: BTreeMap<ConfigurationId, Observation>,
     /// Further tries of what failed.
@@ -184,8 +184,10 @@ impl Evidence {
 }
 
 /// The second opinions on a disagreement.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Dispute {
+    /// It stopped at the first build that agrees with the interpreter, which is enough only for an old bug.
+    pub is_provisional: bool,
     /// Each host compiler, unoptimised and optimised.
     pub witnesses: Vec<(Configuration, TrialResult)>,
     /// Why the program may rightly do something else under one of the configurations.
@@ -197,7 +199,7 @@ pub struct Dispute {
 }
 
 /// A search for undefined behaviour.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Check {
     /// Under another ABI its reports count, but its output may rightly differ.
     Sanitizer {

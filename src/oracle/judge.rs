@@ -217,7 +217,7 @@ fn wrong_code_signature(configuration: &Configuration, behaviour: Behaviour) -> 
         Behaviour::Endless => "binary never ends",
     };
     let text = format!("{symptom} at {} on {}", configuration.level(), configuration.architecture());
-    Signature { kind: Verdict::WrongCode, family: configuration.family.clone(), text }
+    Signature::observed(Verdict::WrongCode, &configuration.family, text)
 }
 
 fn nothing_to_judge(evidence: &Evidence) -> Option<Reason> {

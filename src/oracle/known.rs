@@ -37,8 +37,17 @@ impl KnownBugs {
         self.0.contains(&normalised(name))
     }
 
+    /// A symptom is never known, as the next bug may have it too.
     pub fn has(&self, signature: &Signature) -> bool {
-        self.has_name(&signature.id()) || self.has_name(&signature.title())
+        !signature.is_symptom() && (self.has_name(&signature.id()) || self.has_name(&signature.title()))
+    }
+
+    /// An entry that may be this bug, as it has the same stage or symptom.
+    pub fn one_like(&self, signature: &Signature) -> Option<&str> {
+        let starts = signature.stems().unwrap_or_else(|| [signature.id(), signature.title()]);
+        let starts = starts.map(|start| normalised(&start));
+        let is_like = |name: &&String| starts.iter().any(|start| name.starts_with(start));
+        self.0.iter().find(is_like).map(String::as_str).filter(|_| signature.is_wordless() && !self.has(signature))
     }
 
     pub fn and(&self, other: &Self) -> Self {
@@ -49,11 +58,29 @@ impl KnownBugs {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::oracle::Verdict;
 
     #[test]
     fn a_title_matches_however_it_was_pasted() {
         let known = KnownBugs::parse("# filed\r\nTCC:\u{a0}rejects  valid code: ’...’\texpected\u{a0}# PR 1\r\n");
         assert!(known.has_name("tcc: rejects valid code: '…' expected"));
         assert!(!known.has_name("tcc: rejects valid code") && !known.has_name(""));
+    }
+
+    #[test]
+    fn a_symptom_or_another_bug_of_the_same_pass_is_only_alike() {
+        let symptom = Signature::observed(Verdict::WrongCode, "gcc", "wrong output at -O3 on x86".into());
+        let of_cause = |stage: &str, shape: &str| Signature {
+            text: format!("wrong code in {stage} on x86 ({shape})"),
+            stage: Some(stage.into()),
+            ..symptom.clone()
+        };
+        let filed = of_cause("vect", "loop");
+        for name in [Signature::id, Signature::title] {
+            let known = KnownBugs::from(vec![name(&symptom), name(&filed)]);
+            let answers = [&symptom, &filed, &of_cause("vect", "loop, shift"), &of_cause("ldist", "loop")]
+                .map(|signature| (known.has(signature), known.one_like(signature).is_some()));
+            assert_eq!(answers, [(false, true), (true, false), (false, true), (false, false)]);
+        }
     }
 }

@@ -66,25 +66,48 @@ impl std::fmt::Display for Reason {
     }
 }
 
-/// What tells one bug from another before any reducing. It holds no version, path, address or line number.
+/// What a bug is known by. It holds no path, address or line number.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Signature {
     pub kind: Verdict,
     pub family: String,
     pub text: String,
+    /// For a failure that is named after its cause: the pass, or what stands for one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stage: Option<String>,
+}
+
+/// Safe in a folder's name.
+fn slug(text: &str) -> String {
+    format!("{:.40}", text.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_"))
 }
 
 impl Signature {
+    /// From what one trial showed.
+    pub fn observed(kind: Verdict, family: &str, text: String) -> Self {
+        Self { kind, family: family.into(), text, stage: None }
+    }
+
     pub fn title(&self) -> String {
         format!("{}: {}", self.family, self.text)
     }
 
-    /// Whether different bugs may well share it, as the compiler said nothing of its own.
-    pub fn is_vague(&self) -> bool {
+    /// Whether the compiler said nothing of its own, so that a trial cannot tell this failure from others of its kind.
+    pub fn is_wordless(&self) -> bool {
         let is_bare_signal = crate::pattern!(
             "^(?:died of |crash(?: in pass .*| on [^ ]+)?$|ICE: Segmentation fault(?: during [^ ]+)?$)"
         );
         matches!(self.kind, Verdict::WrongCode | Verdict::CompileHang) || is_bare_signal.is_match(&self.text)
+    }
+
+    /// Whether different bugs may well share it.
+    pub fn is_vague(&self) -> bool {
+        self.is_wordless() && self.stage.is_none()
+    }
+
+    /// Whether it says nothing at all of the cause, not even the pass.
+    pub fn is_symptom(&self) -> bool {
+        self.is_vague() && !crate::pattern!(" in pass | during ").is_match(&self.text)
     }
 
     /// As against a compile that ends by using up the memory, which has the same verdict.
@@ -94,7 +117,17 @@ impl Signature {
 
     /// Safe as a folder's name, and the same in every campaign.
     pub fn id(&self) -> String {
-        let family = self.family.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
-        format!("{family}-{}-{:08x}", self.kind, xxhash_rust::xxh3::xxh3_64(self.title().as_bytes()) as u32)
+        format!("{}{:08x}", self.id_stem(), xxhash_rust::xxh3::xxh3_64(self.title().as_bytes()) as u32)
+    }
+
+    fn id_stem(&self) -> String {
+        let stage = self.stage.as_ref().map_or(String::new(), |stage| slug(stage).to_lowercase() + "-");
+        format!("{}-{}-{stage}", slug(&self.family), self.kind)
+    }
+
+    /// The starts of its id and its title, which the other bugs of its stage share.
+    pub fn stems(&self) -> Option<[String; 2]> {
+        let title = self.title();
+        self.stage.as_ref().map(|_| [self.id_stem(), title.split(" (").next().unwrap_or_default().into()])
     }
 }

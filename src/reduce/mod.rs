@@ -17,7 +17,6 @@ use crate::c::{Dialect, Target};
 use crate::case::Behaviour;
 use crate::config::TriageSettings;
 use crate::process::Runner;
-pub use tokens::shape;
 
 /// What has been found out about a candidate without a compiler.
 #[derive(Clone, Copy, Debug, PartialEq)]

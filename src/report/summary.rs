@@ -85,7 +85,7 @@ fn article(store: &Store, toolchain: &Toolchain, bug: &Bug, marks: &str) -> Resu
         article #(bug.id) {
             h3 { (bug.title) span.quiet { (marks) } }
             dl {
-                dt { "Kind" } dd { (bug.kind) @if bug.rate < 1.0 { (format!(", in {:.0}% of tries", bug.rate * 100.0)) } }
+                dt { "Kind" } dd { (bug.kind) @if bug.is_intermittent() { (format!(", in {:.0}% of tries", bug.rate * 100.0)) } }
                 dt { "Count" } dd {
                     (counted(bug.programs as usize, "program")) "; first at position " (bug.first_position) ", after "
                     (time(bug.first_seconds)) " (" (time(bug.first_cpu_seconds)) " of CPU time)"

@@ -1,6 +1,6 @@
 //! The buckets, as triage and the user read and change them.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::{Result, bail};
 use serde::Serialize;
@@ -73,6 +73,14 @@ impl Store {
         self.execute("UPDATE bugs SET triage = ? WHERE id = ?", (to_json(diagnosis)?, bug)).map(drop)
     }
 
+    pub fn causes<Cause: DeserializeOwned>(&self) -> Result<Vec<Cause>> {
+        self.rows("SELECT cause FROM causes ORDER BY id", [], |row| from_json(row, 0))
+    }
+
+    pub fn add_cause(&self, cause: &impl Serialize) -> Result<()> {
+        self.execute("INSERT INTO causes (cause) VALUES (?)", [to_json(cause)?]).map(drop)
+    }
+
     pub fn rename(&self, bug: &str, title: &str) -> Result<()> {
         self.execute("UPDATE bugs SET title = ? WHERE id = ?", (title, bug)).map(drop)
     }
@@ -112,16 +120,30 @@ impl Store {
         Ok(self.known_bugs()?.contains(bug))
     }
 
-    /// A bug is known by its own id or title, or by those of any signature that joins it.
+    /// Each signature, with the id and the title of the bug that it joins, the oldest first.
+    fn all_signatures(&self) -> Result<Vec<(Signature, String, String)>> {
+        let query = "SELECT signature, bug, title FROM signatures JOIN bugs ON bugs.id = bug ORDER BY signatures.rowid";
+        self.rows(query, [], |row| Ok((from_json(row, 0)?, row.get(1)?, row.get(2)?)))
+    }
+
+    /// A bug is known by the id or the title of any signature that joins it, or by a title that the user gave it.
     pub(super) fn known_bugs(&self) -> Result<HashSet<String>> {
-        let names = self.known_names()?;
-        let mut known = HashSet::new();
-        self.each_row("SELECT bug, title, signature FROM signatures JOIN bugs ON bugs.id = bug", [], |row| {
-            if names.has(&from_json(row, 2)?) || names.has_name(row.get_ref(1)?.as_str()?) {
-                known.insert(row.get(0)?);
-            }
-            Ok(())
-        })?;
-        Ok(known)
+        let (names, all) = (self.known_names()?, self.all_signatures()?);
+        let titles: HashSet<String> = all.iter().map(|(signature, ..)| signature.title()).collect();
+        let is_known = |(signature, _, title): &(Signature, String, String)| {
+            names.has(signature) || (!titles.contains(title) && names.has_name(title))
+        };
+        Ok(all.into_iter().filter(is_known).map(|(_, bug, _)| bug).collect())
+    }
+
+    /// For each bug that the evidence cannot tell from a known one or from an earlier one: that one's name.
+    pub(super) fn possible_twins(&self) -> Result<HashMap<String, String>> {
+        let (names, mut first_of_stage, mut twins) = (self.known_names()?, HashMap::new(), HashMap::new());
+        for (signature, bug, _) in self.all_signatures()? {
+            let first = signature.stems().map(|stems| &*first_of_stage.entry(stems).or_insert_with(|| bug.clone()));
+            let twin = names.one_like(&signature).or(first.filter(|first| **first != bug).map(String::as_str));
+            twins.extend(twin.map(|twin| (bug, twin.to_owned())));
+        }
+        Ok(twins)
     }
 }

@@ -49,12 +49,18 @@ pub struct Bug {
     pub rate: f64,
     /// It is in the file of known bugs.
     pub known: bool,
+    /// A known bug, or an earlier one, that has the same pass or symptom.
+    pub possibly_same_as: Option<String>,
 }
 
 impl Bug {
     /// Whether it should fail a run, and be triaged.
     pub fn needs_attention(&self) -> bool {
         !self.known && self.state != BugState::Fixed
+    }
+
+    pub fn is_intermittent(&self) -> bool {
+        self.rate < 1.0
     }
 }
 
@@ -75,7 +81,7 @@ fn state(fails: &BTreeMap<usize, bool>, present: usize) -> (BugState, usize) {
 impl Store {
     /// Those found up to the build in view. What that build changed comes first, and each kind in the order found.
     pub fn bugs(&self) -> Result<Vec<Bug>> {
-        let (viewed, known) = (self.build()?, self.known_bugs()?);
+        let (viewed, known, twins) = (self.build()?, self.known_bugs()?, self.possible_twins()?);
         let numbers: HashMap<BuildId, usize> = self.build_ids()?.into_iter().zip(1..=viewed.number).collect();
         let mut histories: HashMap<String, BTreeMap<usize, bool>> = HashMap::new();
         self.each_row("SELECT bug, build, fails FROM replays", [], |row| {
@@ -113,6 +119,7 @@ impl Store {
                 first_cpu_seconds: time_at(row, 6)?.as_secs_f64(),
                 rate: row.get(7)?,
                 known: known.contains(&id),
+                possibly_same_as: twins.get(&id).filter(|_| !known.contains(&id)).cloned(),
             };
             bugs.insert(id, bug);
             Ok(())

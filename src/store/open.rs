@@ -36,6 +36,13 @@ impl Store {
         Self::open_claimed(folder)
     }
 
+    /// Claims a campaign that exists. Its jobs run in `scratch`, or else where it was told to run them.
+    pub fn claim(path: &Path, scratch: Option<&Path>) -> Result<(Folder, Self)> {
+        let stored = Self::open(path)?.setup()?.config.scratch;
+        let folder = Folder::claim(path, scratch.or(stored.as_deref()))?;
+        Self::open_claimed(&folder).map(|store| (folder, store))
+    }
+
     /// For writing. An older format is migrated.
     pub fn open_claimed(folder: &Folder) -> Result<Self> {
         Self::open_with(folder.path(), |database| migration::migrate(&database).map(|()| database))

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::{Bug, BugState, Store, from_json, reason_at, verdict_at};
 use crate::compilers::Toolchain;
-use crate::display::counted;
+use crate::display::{counted, printable};
 use crate::oracle::{DOES_NOT_END, Step, Verdict};
 
 /// One generated program in seven never ends, so the first few of an open-ended campaign all may.
@@ -47,7 +47,8 @@ impl Status {
             BugState::Fixed => Some(format!("fixed in build {}", bug.changed_in_build)),
             state => Some(state.to_string()),
         };
-        let marks: Vec<String> = state.into_iter().chain(bug.known.then(|| "known".into())).collect();
+        let twin = bug.possibly_same_as.as_ref().map(|twin| format!("possibly the same as {}", printable(twin)));
+        let marks: Vec<String> = [state, bug.known.then(|| "known".into()), twin].into_iter().flatten().collect();
         if marks.is_empty() { String::new() } else { format!(" ({})", marks.join(", ")) }
     }
 

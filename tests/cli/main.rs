@@ -9,6 +9,7 @@ mod examples;
 mod export;
 mod formats;
 mod generate;
+mod identity;
 mod init;
 mod interpret;
 mod merge;

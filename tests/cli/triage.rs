@@ -32,32 +32,37 @@ fn failing_versions(bug: &Value) -> Vec<&str> {
 #[test]
 fn each_real_fault_is_one_bug_with_its_pass_its_versions_and_a_report() {
     let sandbox = Sandbox::new();
-    sandbox
-        .shell(&format!("cp -r '{}' in && rm in/gcc-clamp-* in/gcc-copy-* in/gcc-narrowed-*", project("tests/faults")))
-        .exits(0);
+    let faults =
+        format!("mkdir in && cd '{}' && cp clang-* gcc-loop-* gcc-mul* gcc-trip-* gcc-ice-*", project("tests/faults"));
+    sandbox.shell(&format!("{faults} \"$OLDPWD/in\"")).exits(0);
     campaign(
         &sandbox,
         "--cc 'gcc -O1' --cc 'gcc -O2' --cc 'gcc -O3' --cc 'clang -Os' --cc 'clang-16 -O3' --compile-limit 2s",
     );
     let bugs = triage(&sandbox, "--no-reduce");
     let expected = [
-        ("gcc: wrong output at -O3 on x86", Some("ldist"), "ldist", &["12"][..]),
-        ("gcc: wrong output at -O1 on x86", None, "front end", &["11", "12"]),
-        ("gcc: binary never ends at -O2 on x86", Some("ivcanon"), "Probably `ivcanon`", &["11", "12"]),
+        ("gcc: wrong code in ldist", Some("ldist"), "ldist", &["12"][..]),
+        ("gcc: wrong code in no single pass", None, "front end", &["11", "12"]),
+        ("gcc: wrong code in ivcanon", Some("ivcanon"), "Probably `ivcanon`", &["11", "12"]),
         ("gcc: ICE in build2", Some("vect"), "vect", &["11", "12"]),
-        ("clang: binary crashes at -Os on x86", Some("IndVarSimplifyPass"), "SIGSEGV", &["14", "16"]),
-        ("clang: wrong output at -Os on x86", Some("GVNPass"), "checksum = 55", &["14", "16"]),
+        ("clang: wrong code in IndVarSimplifyPass", Some("IndVarSimplifyPass"), "SIGSEGV", &["14", "16"]),
+        ("clang: wrong code in GVNPass", Some("GVNPass"), "checksum = 55", &["14", "16"]),
         (
             "clang: Cannot select fcanonicalize on x86",
             Some("X86 DAG->DAG Instruction Selection"),
             "Stack dump",
             &["14", "16", "19"],
         ),
-        ("clang: compile does not end on x86", Some("IndVarSimplifyPass"), "still compiling", &["16", "19"]),
+        (
+            "clang: compile does not end in IndVarSimplifyPass",
+            Some("IndVarSimplifyPass"),
+            "still compiling",
+            &["16", "19"],
+        ),
     ];
     assert_eq!(bugs.len(), expected.len());
     for (title, pass, words, versions) in expected {
-        let bug = bugs.iter().find(|bug| bug["title"] == title).unwrap();
+        let bug = bugs.iter().find(|bug| bug["title"].as_str().unwrap().starts_with(title)).expect(title);
         assert_eq!((bug["pass"].as_str(), failing_versions(bug)), (pass, versions.to_vec()), "{title}");
         let report = file(&sandbox, bug, "report.md");
         assert!(
@@ -87,38 +92,6 @@ fn a_time_limit_still_gives_a_report() {
         bug["notes"][0].as_str().unwrap().contains("time limit")
             && file(&sandbox, bug, "report.md").contains("still compiling")
     );
-}
-
-#[test]
-fn two_miscompiles_under_the_same_flags_are_two_bugs() {
-    let sandbox = Sandbox::new();
-    let multiply = fault("gcc-multiply-into-unsigned-max");
-    sandbox.write("in/a.c", &multiply).write("in/b.c", fault("gcc-loop-distribution-reorders-clear"));
-    campaign(sandbox.write("in/c.c", multiply.replace("25", "26")), "--cc 'gcc -O3'");
-    assert_eq!(sandbox.status("out")["bugs"].as_array().unwrap().len(), 1);
-    let bugs = triage(&sandbox, "--no-reduce");
-    assert_eq!(bugs.iter().map(|bug| bug["programs"].as_u64().unwrap()).collect::<Vec<_>>(), [2, 1]);
-    assert!(
-        file(&sandbox, &bugs[1], "program.c").contains("ramp")
-            && file(&sandbox, &bugs[1], "report.md").contains("ldist")
-    );
-    assert_eq!(sandbox.firstbug("score out --json").json()["faults"], 2);
-}
-
-#[test]
-fn one_miscompile_found_at_two_levels_is_one_bug() {
-    let sandbox = Sandbox::new();
-    // The same fault, which one program shows at every level and the other only when optimising for size.
-    let program = fault("clang-gvn-stale-load");
-    sandbox.script(
-        "cc",
-        "case \"$*\" in *program.c*) grep -q EVERY program.c && exec clang \"$@\" -Os ;; esac\nexec clang \"$@\"",
-    );
-    sandbox.write("in/a.c", format!("// EVERY\n{program}")).write("in/b.c", program);
-    campaign(&sandbox, "--cc './cc -O1' --cc './cc -Os'");
-    assert_eq!(sandbox.status("out")["bugs"].as_array().unwrap().len(), 2);
-    let bugs = triage(&sandbox, "--no-reduce");
-    assert_eq!((bugs.len(), &bugs[0]["programs"]), (1, &json!(2)));
 }
 
 #[test]

@@ -3,26 +3,20 @@
 use anyhow::Result;
 
 use super::Blame;
+use super::pipeline::{Pipeline, bisect_limit};
 use crate::bugs::failure::{Answer, Failure};
+use crate::compilers::family::Isolation;
 use crate::execute::Goal;
-use crate::oracle::Verdict;
+use crate::oracle::{Observation, Verdict};
 use crate::pattern;
 use crate::pattern::capture;
 use crate::process::Runner;
 
-/// The number and name of the last pass that ran under `-opt-bisect-limit`.
-fn last_pass(log: &str) -> Option<(u32, String)> {
-    let line = log.lines().rfind(|line| line.starts_with("BISECT: running pass"))?;
-    let found = pattern!(r"\(([0-9]+)\) (.+?) on ").captures(line)?;
-    Some((found[1].parse().ok()?, found[2].to_owned()))
+fn pipeline_in(seen: &Observation) -> Pipeline {
+    Pipeline::read(Isolation::BisectLimit, &seen.trial.compile.stderr)
 }
 
 pub fn blame(runner: &mut Runner, failure: &Failure) -> Result<Blame> {
-    let limited = |limit: i64| failure.failing().with(&["-mllvm".into(), format!("-opt-bisect-limit={limit}")]);
-    let mut ask = |limit: i64| -> Result<_> {
-        let (answer, seen) = failure.ask(runner, &limited(limit))?;
-        Ok((answer, last_pass(&seen.trial.compile.stderr)))
-    };
     // Bisecting a back end's failure finds only the pass that happened to make the pattern.
     let log = failure.seen().trial.compile.log();
     let in_back_end = log
@@ -35,37 +29,35 @@ pub fn blame(runner: &mut Runner, failure: &Failure) -> Result<Blame> {
     if let Some(found) = in_back_end.filter(|found| !found[1].contains("Verif")) {
         return Ok(Blame::on(&found[1], "The code generator's stack dump names it.".into()));
     }
-    let (Answer::Fails, Some((mut failing, mut pass))) = ask(-1)? else {
+    let listing = failure.failing().with(&bisect_limit(-1));
+    let (answer, seen) = failure.ask(runner, &listing)?;
+    let pipeline = pipeline_in(&seen);
+    let (Answer::Fails, Some(last)) = (answer, pipeline.instances.last()) else {
         return Ok(Blame::nobody("It fails before any optional pass, or does not fail under `-opt-bisect-limit`."));
     };
     if failure.kind() == Verdict::CompileHang {
         let longer = failure.subject().with_compile_limit(failure.settings.compile * 2);
-        let later = longer.observe(runner, &limited(-1), Goal::Compile)?;
-        return Ok(match last_pass(&later.trial.compile.stderr) {
-            Some((_, still)) if still == pass => Blame::on(
-                &pass,
-                "Under `-opt-bisect-limit` it is the last pass to start, however long the wait.".into(),
-            ),
-            _ => Blame::nobody("Under `-opt-bisect-limit` the compile keeps moving from pass to pass."),
+        let later = pipeline_in(&longer.observe(runner, &listing, Goal::Compile)?);
+        return Ok(if later.instances.last().is_some_and(|still| still.pass == last.pass) {
+            let evidence = "Under `-opt-bisect-limit` it is the last pass to start, however long the wait.";
+            Blame::on(&last.pass, evidence.into())
+        } else {
+            Blame::nobody("Under `-opt-bisect-limit` the compile keeps moving from pass to pass.")
         });
     }
-    if ask(0)?.0 != Answer::Works {
+    let mut ask = |flags: &[String]| failure.ask_with(runner, flags);
+    if ask(&pipeline.only_first(0))? != Answer::Works {
         return Ok(Blame::nobody("It also fails with every optional pass off (`-mllvm -opt-bisect-limit=0`)."));
     }
-    let mut working = 0;
-    while failing - working > 1 {
-        let middle = working + (failing - working) / 2;
-        match ask(middle.into())? {
-            (Answer::Works, _) => working = middle,
-            (Answer::Fails, Some((_, last))) => (failing, pass) = (middle, last),
-            _ => return Ok(Blame::nobody("Bisecting with `-opt-bisect-limit` ran into another failure.")),
-        }
-    }
+    let failing = pipeline.shortest_failing(None, &mut ask)?.unwrap_or(pipeline.instances.len());
+    let working = failing - 1;
     // A compiler that is not deterministic misleads a bisection, so the boundary has to hold again.
     for _ in 0..3 {
-        if (ask(working.into())?.0, ask(failing.into())?.0) != (Answer::Works, Answer::Fails) {
+        if ask(&pipeline.only_first(working))? != Answer::Works || ask(&pipeline.only_first(failing))? != Answer::Fails
+        {
             return Ok(Blame::nobody("Bisecting with `-opt-bisect-limit` gives no stable answer."));
         }
     }
-    Ok(Blame::on(&pass, format!("It fails with `-mllvm -opt-bisect-limit={failing}`, and works with {working}.")))
+    let evidence = format!("It fails with `-mllvm -opt-bisect-limit={failing}`, and works with {working}.");
+    Ok(Blame::on(&pipeline.instances[working].pass, evidence))
 }

@@ -2,6 +2,7 @@
 
 mod bisect_limit;
 mod disable_passes;
+mod pipeline;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -10,6 +11,8 @@ use super::failure::Failure;
 use crate::compilers::family::Isolation;
 use crate::oracle::Verdict;
 use crate::process::Runner;
+
+pub use pipeline::Pipeline;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Blame {
@@ -46,4 +49,14 @@ pub fn blame(runner: &mut Runner, failure: &Failure) -> Result<Blame> {
         Some(Isolation::DisablePasses) => disable_passes::blame(runner, failure),
         None => Ok(Blame::nobody("This compiler has no way to turn single passes off.")),
     }
+}
+
+/// For a report, which also lists the flags that cure it.
+pub fn blame_fully(runner: &mut Runner, failure: &Failure) -> Result<Blame> {
+    let (mut blame, failing) = (blame(runner, failure)?, failure.failing());
+    let has_flags = failing.rules().isolation(failing.major_version()) == Some(Isolation::DisablePasses);
+    if has_flags && failure.kind() != Verdict::Rejects {
+        blame.evidence = format!("{} {}", blame.evidence, disable_passes::curing_flags(runner, failure)?);
+    }
+    Ok(blame)
 }

@@ -37,6 +37,7 @@ pub struct EventRecord {
 }
 
 /// How a compiler lets single passes be turned off.
+#[derive(Clone, Copy, PartialEq)]
 pub enum Isolation {
     /// LLVM's `-opt-bisect-limit`.
     BisectLimit,

@@ -111,22 +111,6 @@ impl Source {
     }
 }
 
-/// The pairs of neighbouring tokens in a text, with names and numbers blanked: what two reductions are compared by.
-pub fn shape(text: &str) -> Vec<u32> {
-    let Some(source) = Source::parse(text) else { return Vec::new() };
-    let kind = |place: usize| match source.at(place) {
-        _ if source.is_name(place) => "name",
-        literal if literal.starts_with(|first: char| first.is_ascii_digit() || "\"'#".contains(first)) => "literal",
-        other => other,
-    };
-    let mut pairs: Vec<u32> = (1..source.tokens.len())
-        .map(|place| xxh3_64(format!("{} {}", kind(place - 1), kind(place)).as_bytes()) as u32)
-        .collect();
-    pairs.sort_unstable();
-    pairs.dedup();
-    pairs
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;

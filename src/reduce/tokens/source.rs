@@ -77,10 +77,6 @@ impl Source {
         self.at(place.wrapping_sub(1))
     }
 
-    pub fn is_name(&self, place: usize) -> bool {
-        self.is_name.get(place) == Some(&true)
-    }
-
     pub fn partner(&self, place: usize) -> usize {
         self.partners[place]
     }

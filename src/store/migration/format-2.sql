@@ -29,3 +29,6 @@ CREATE INDEX findings_by_position ON findings (position);
 -- The programs that are kept in the folder `inconclusive`. One may also have shown a bug, which is then its verdict.
 CREATE TABLE doubts (position INTEGER PRIMARY KEY, build INTEGER NOT NULL, reason TEXT NOT NULL);
 INSERT INTO doubts SELECT position, 1, reason FROM results WHERE verdict = 'inconclusive' ORDER BY campaign_wall LIMIT 50;
+
+-- What programs have shown of the causes of miscompiles and hangs, in the order found.
+CREATE TABLE causes (id INTEGER PRIMARY KEY, cause TEXT NOT NULL);

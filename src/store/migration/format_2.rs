@@ -142,8 +142,7 @@ fn diagnosis(old: &Value) -> Value {
         let command = if old["is_written_up"] == true { &old["command"] } else { &Value::Null };
         json!({"confirmed": {"position": old["position"], "reduction": reduction, "report_command": command}})
     };
-    let traits = json!({"versions": old["versions"], "reduced_bytes": old["reduced_bytes"], "blame": old["blame"],
-                        "shape": old["shape"]});
+    let traits = json!({"versions": old["versions"], "reduced_bytes": old["reduced_bytes"], "blame": old["blame"]});
     json!({"stage": stage, "traits": traits, "alike": old["alike"], "is_pinned": old["is_pinned"], "spent": old["spent"],
            "notes": old["notes"]})
 }
