@@ -163,7 +163,7 @@ mod tests {
 
     #[test]
     fn names_constants_and_other_code_leave_a_shape_whole() {
-        let plain = shape("int a, b; int main() { while (a) b = (short)a < b ? a * 2 : b; printf(\"%d\", -1); }");
+        let plain = shape("int a, b; int main() { while (a) b = (short)a < b ? a * 2 : b; printf(\"%d\", b); }");
         assert_eq!(Vec::from_iter(&plain.constructs), ["branch", "cast", "compare", "loop", "multiply"]);
         let dressed = shape("int x, y; void f() { x = y >> 1; while (x) { y = ((short)x < y) ? x * 77 : y; } }");
         assert!(plain.nestings.len() > 5 && plain.nestings.is_subset(&dressed.nestings));
