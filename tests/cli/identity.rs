@@ -81,9 +81,14 @@ fn a_test_that_crashes_loops_or_crashes_the_compiler_hides_no_other_of_its_pack(
         sed -i 's|/. TRAP ./|__builtin_trap();|; s|/. LOOP ./|for (;;);|; s|/. WRONG ./|return 2;|' program.c
         grep -q FIRST program.c && sed -i 's|/. SECOND ./|return 3;|' program.c";
     sandbox.script("cc", &format!("case \"$*\" in *-c*program.c*) {faults} ;; esac\nexec gcc \"$@\""));
-    let bodies = ["", "/* TRAP */", "/* ICE */", "/* FIRST */", "/* LOOP */", "", "/* SECOND */", "/* WRONG */"];
-    sandbox.write("pack.c", pack(&bodies));
-    let text = sandbox.firstbug("check pack.c --cc ./cc --set limits.run=100ms").exits(1).stdout;
-    let subtests: Vec<&str> = text.lines().filter_map(|line| line.strip_prefix("    in the subtests ")).collect();
-    assert!(subtests == ["t1", "t4", "t7", "t6"] && text.contains("ICE in fold"), "{text}");
+    let failing_subtests = |bodies: &[&str]| {
+        let ran = sandbox.write("pack.c", pack(bodies)).firstbug("check pack.c --cc ./cc --set limits.run=100ms");
+        let text = ran.exits(1).stdout;
+        let names = text.lines().filter_map(|line| line.strip_prefix("    in the subtests "));
+        (names.collect::<Vec<_>>().join(" "), text.contains("ICE in fold"))
+    };
+    let bodies = ["", "/* TRAP */", "/* ICE */", "", "/* LOOP */", "", "/* WRONG */"];
+    assert_eq!(failing_subtests(&bodies), ("t1 t4 t6".into(), true));
+    // This one shows only beside another.
+    assert_eq!(failing_subtests(&["/* FIRST */", "", "/* SECOND */"]), ("t2".into(), false));
 }

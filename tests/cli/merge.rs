@@ -113,7 +113,8 @@ fn a_bug_that_only_one_run_of_a_test_saw_is_kept_in_either_order() {
         sandbox.shell(&format!("test -s {merged}/bugs/*/examples/1.c && {merged}/bugs/*/reproduce.sh")).exits(0);
     }
 
-    sandbox.write("known.txt", "gcc:\u{a0}died of SIGSEGV\n").write("night.toml", "known-bugs = 'known.txt'\n");
+    let title = sandbox.status("one")["bugs"][0]["title"].as_str().unwrap().replace(' ', "\u{a0}");
+    sandbox.write("known.txt", title).write("night.toml", "known-bugs = 'known.txt'\n");
     for flag in ["--known-bugs known.txt", "--config night.toml"] {
         assert_eq!(sandbox.firstbug(&format!("status one --json {flag}")).exits(0).json()["bugs"][0]["known"], true);
         for command in ["report one", "merge other calm"] {

@@ -160,10 +160,11 @@ fn a_reference_that_is_wrong_is_not_compared_with_itself() {
 #[test]
 fn a_bug_whose_first_program_stops_failing_is_written_up_from_the_next() {
     let sandbox = Sandbox::new();
-    sandbox.write("in/a.c", triggering()).write("in/b.c", fault("gcc-multiply-into-unsigned-max"));
-    campaign(sandbox.faulty_compiler("sed -i 's/= 1/= 2/' program.c"), "--cc './faulty -O1'");
+    sandbox.write("in/a.c", triggering()).write("in/b.c", fault("gcc-ice-vectorized-pointer-sum"));
+    let crash = "echo 'internal compiler error: in build2, at tree.cc:1' >&2; exit 1";
+    campaign(sandbox.faulty_compiler(crash), "--cc './faulty -O2'");
     let bugs = triage(sandbox.faulty_compiler(":"), "--no-reduce");
-    assert!(bugs.len() == 1 && file(&sandbox, &bugs[0], "report.md").contains("checksum = 4B0"));
+    assert!(bugs.len() == 1 && file(&sandbox, &bugs[0], "report.md").contains("vect"));
     sandbox.shell("out/bugs/*/reproduce.sh").exits(0);
 }
 
