@@ -76,6 +76,7 @@ fn title(failure: &Failure, traits: &Traits) -> String {
         },
         _ => text.clone(),
     };
+    let what = if failure.finding.is_on_invalid_code { format!("{what}, on invalid code") } else { what };
     let versions = traits.versions.as_deref().unwrap_or_default();
     let good = versions::last_good(versions);
     match (failing.family.as_str(), pass) {
@@ -229,7 +230,12 @@ pub fn write(
             "\n## Actual result\n\n{}",
             fenced("console", &format!("{}\n{said}", command(failing, file, units, runs)))
         );
-        text += "\n## Expected result\n\nThe program compiles. It is never run, so undefined behaviour at run time plays no part.\n";
+        text += "\n## Expected result\n\n";
+        text += if failure.finding.is_on_invalid_code {
+            "The program is invalid, so the compiler reports an error, and does not crash.\n"
+        } else {
+            "The program compiles. It is never run, so undefined behaviour at run time plays no part.\n"
+        };
     }
     if let (shown, tries) = failure.finding.rate
         && shown < tries

@@ -103,6 +103,7 @@ pub fn run(folder: &Folder, prepared: Prepared, start: Start) -> Result<Option<S
         campaign: Arc::clone(&campaign),
     };
     drop(sender);
+    generator.news().iter().for_each(|line| dispatcher.display.say(line));
     status
         .bugs
         .iter()
@@ -129,6 +130,7 @@ pub fn run(folder: &Folder, prepared: Prepared, start: Start) -> Result<Option<S
         for failure in dispatcher.on_bug.take().map(OnBugHook::finish).unwrap_or_default() {
             dispatcher.display.say(&failure);
         }
+        generator.news().iter().for_each(|line| dispatcher.display.say(line));
         campaign.build.toolchain.sanitizer_warning().inspect(|warning| dispatcher.display.say(warning));
         let status = saved.and_then(|()| dispatcher.report_refresh.finish(store, config))?;
         Ok((!dispatcher.have_compilers_changed).then_some(status))
@@ -160,6 +162,7 @@ impl Dispatcher<'_> {
             || self.has_tested_nothing
             || self.have_compilers_changed
             || self.is_out_of_time()
+            || self.campaign.setup.config.cpu_time.is_some_and(|limit| self.clock.cpu() >= limit)
             || interrupt::exit_status().is_some()
     }
 

@@ -59,6 +59,7 @@ impl Start {
 
 /// Starts or resumes the campaign in `path`, and gives its state when it stops. `tell` hears of new builds.
 pub fn run(path: &Path, config: Config, tell: &dyn Fn(&str)) -> Result<Status> {
+    let config = Config { campaign: Some(path.into()), ..config };
     let mut start = Start { own_cpu: Duration::ZERO, ..Start::now() };
     let folder = Folder::claim(path, config.scratch.as_deref())?;
     let mut prepared = start::prepare(&folder, config.clone())?;

@@ -58,9 +58,9 @@ impl Campaign {
 
     fn candidate(&self, runner: &mut Runner, id: u64, origin: Origin) -> Result<(Generated, Vec<u8>)> {
         let before = runner.spent();
-        let (text, failure) = match self.generator.fetch(runner, &origin)? {
-            Ok(case) => (case.source, None),
-            Err(failure) => (Vec::new(), Some(failure)),
+        let (origin, text, failure) = match self.generator.fetch(runner, &origin)? {
+            Ok(case) => (case.origin, case.source, None),
+            Err(failure) => (origin, Vec::new(), Some(failure)),
         };
         let (generating, start) = (runner.spent() - before, thread_cpu());
         let mut vector = vectors::vectorise(&text, Features::Plain);

@@ -2,6 +2,7 @@
 
 mod expected;
 mod headers;
+mod mutant;
 mod origin;
 mod sections;
 
@@ -13,6 +14,7 @@ use crate::compilers::UNIT;
 
 pub use expected::{Behaviour, Recorded, Subtest};
 pub use headers::{Header, Include, copy_headers, includes};
+pub use mutant::{Mutant, needs_preprocessing};
 pub use origin::{Origin, Settings, Value};
 
 const MOST_UNITS: usize = 256;
@@ -31,13 +33,15 @@ pub struct TestCase {
     pub include: Vec<PathBuf>,
     pub subtests: Vec<Subtest>,
     pub recorded: Option<Recorded>,
+    pub mutant: Option<Mutant>,
 }
 
 impl TestCase {
-    /// The source itself declares its units and its subtests.
+    /// The source itself declares its units, its subtests and whether it is a mutant.
     pub fn new(origin: Origin, source: impl Into<Vec<u8>>) -> Self {
         let source = source.into();
-        Self { origin, units: count_units(&source), subtests: Subtest::declared_in(&source), source, ..Self::default() }
+        let (subtests, mutant) = (Subtest::declared_in(&source), Mutant::marked_in(&source));
+        Self { origin, units: count_units(&source), subtests, mutant, source, ..Self::default() }
     }
 
     /// A user's file, with the headers that lie beside it.
@@ -52,7 +56,12 @@ impl TestCase {
 
     /// The same surroundings with another source.
     pub fn with_source(&self, source: impl Into<Vec<u8>>) -> Self {
-        Self { headers: self.headers.clone(), include: self.include.clone(), ..Self::new(self.origin.clone(), source) }
+        Self {
+            headers: self.headers.clone(),
+            include: self.include.clone(),
+            mutant: self.mutant,
+            ..Self::new(self.origin.clone(), source)
+        }
     }
 
     /// One source for a program of several files.

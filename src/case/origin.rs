@@ -43,6 +43,9 @@ pub struct Origin {
     /// The name of the case that it was made from.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub parent: Option<String>,
+    /// The parent's source, where that is a file which may change.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub parent_source: Option<String>,
 }
 
 impl Origin {

@@ -25,6 +25,9 @@ pub struct Arguments {
     /// These C files in place of generated ones
     #[arg(long, value_name = "FOLDER")]
     corpus: Option<PathBuf>,
+    /// Make mutants of the C files here, such as a compiler's own test suite; repeats
+    #[arg(long, value_name = "FOLDER", conflicts_with = "corpus")]
+    mutate: Vec<PathBuf>,
     /// A command that writes programs in place of Csmith, with {seed} where the seed goes
     #[arg(long, value_name = "COMMAND", conflicts_with_all = ["corpus", "csmith_args"])]
     generator: Option<String>,
@@ -37,6 +40,9 @@ pub struct Arguments {
     /// Stop after this much wall time over all runs of this build, such as 8h
     #[arg(long, value_parser = humantime::parse_duration)]
     time: Option<Duration>,
+    /// Stop after this much CPU time over all runs of this build, the compilers' and firstbug's own
+    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
+    cpu_time: Option<Duration>,
     /// Stop at the first confirmed bug
     #[arg(long)]
     first_bug: bool,
@@ -71,6 +77,9 @@ pub fn run(arguments: Arguments) -> Result<Found> {
         if arguments.generator.is_some() || arguments.corpus.is_some() {
             (config.generator, config.corpus) = (arguments.generator.map(CommandLine::here), None);
         }
+        if !arguments.mutate.is_empty() || arguments.corpus.is_some() {
+            (config.mutate, config.corpus) = (arguments.mutate, None);
+        }
         config.shard = arguments.shard.or(config.shard);
         if arguments.seeds.is_some() || arguments.corpus.is_some() {
             (config.seeds, config.corpus) = (arguments.seeds, arguments.corpus);
@@ -82,6 +91,7 @@ pub fn run(arguments: Arguments) -> Result<Found> {
         config.junit = arguments.junit.or(config.junit.take());
         config.count = arguments.count.or(config.count);
         config.time = arguments.time.or(config.time);
+        config.cpu_time = arguments.cpu_time.or(config.cpu_time);
         config.first_bug |= arguments.first_bug;
         config.batches.whole_suite |= arguments.whole_suite;
         config.coverage.collect |= arguments.coverage;

@@ -1,10 +1,10 @@
 //! Reads settings from TOML files and from `--set`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer, Serialize};
 use toml::{Table, Value};
 
 use super::Config;
@@ -32,6 +32,20 @@ pub fn with_overrides<Settings: Serialize + DeserializeOwned>(
     Ok(table.try_into()?)
 }
 
+/// A list of paths, or one alone.
+pub(super) fn one_or_many<'de, From: Deserializer<'de>>(from: From) -> Result<Vec<PathBuf>, From::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected a path, or a list of paths")]
+    enum Paths {
+        One(PathBuf),
+        Many(Vec<PathBuf>),
+    }
+    Ok(match Paths::deserialize(from)? {
+        Paths::One(path) => vec![path],
+        Paths::Many(paths) => paths,
+    })
+}
+
 impl Config {
     /// Paths in the file are relative to its folder.
     pub fn from_file(path: &Path) -> Result<Self> {
@@ -46,7 +60,7 @@ impl Config {
             &mut config.bisect.repository,
             &mut config.bisect.builds,
         ];
-        for path in paths.into_iter().flatten() {
+        for path in paths.into_iter().flatten().chain(&mut config.mutate) {
             *path = base.join(&path);
         }
         if let Some(program) = config.csmith.path.as_mut().filter(|program| program.components().count() > 1) {

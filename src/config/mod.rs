@@ -28,12 +28,17 @@ const LONGEST_LIMIT: Duration = Duration::from_secs(7 * 24 * 3600);
 pub struct Config {
     pub seeds: Option<SeedRange>,
     pub corpus: Option<PathBuf>,
+    /// Folders of C files to make mutants of.
+    #[serde(deserialize_with = "load::one_or_many")]
+    pub mutate: Vec<PathBuf>,
     /// A command that writes programs, in place of Csmith.
     pub generator: Option<CommandLine>,
     pub shard: Option<Shard>,
     pub count: Option<u64>,
     #[serde(with = "humantime_serde")]
     pub time: Option<Duration>,
+    #[serde(with = "humantime_serde")]
+    pub cpu_time: Option<Duration>,
     pub first_bug: bool,
     pub jobs: Option<usize>,
     pub rng_seed: Option<u64>,
@@ -60,6 +65,9 @@ pub struct Config {
     pub coverage: CoverageSettings,
     pub triage: TriageSettings,
     pub bisect: BisectSettings,
+    /// The campaign's folder, while it runs.
+    #[serde(skip)]
+    pub campaign: Option<PathBuf>,
     /// The folder that relative paths in commands start from.
     #[serde(skip)]
     pub base: PathBuf,
@@ -239,6 +247,7 @@ impl Config {
         ensure!(self.jobs.is_none_or(|jobs| (1..=MOST_JOBS).contains(&jobs)), "jobs must be from 1 to {MOST_JOBS}");
         ensure!(self.seeds.is_none() || self.corpus.is_none(), "seeds and corpus exclude each other: give one");
         ensure!(self.generator.is_none() || self.corpus.is_none(), "generator and corpus exclude each other: give one");
+        ensure!(self.mutate.is_empty() || self.corpus.is_none(), "mutate and corpus exclude each other: give one");
         let limits = &self.limits;
         for (name, limit) in [("compile", limits.compile), ("run", limits.run()), ("generate", limits.generate)] {
             ensure!(!limit.is_zero() && limit <= LONGEST_LIMIT, "the {name} limit must be above 0s and at most a week");

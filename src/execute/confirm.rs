@@ -14,6 +14,7 @@ pub fn excuse_bad_mixes(runner: &mut Runner, subject: Subject<'_>, evidence: &mu
     for (id, seen) in &mut evidence.first {
         let configuration = &subject.toolchain[*id];
         if configuration.has_drawn_flags
+            && !(subject.case.mutant.is_some() && seen.result.is_refusal())
             && seen.result.signature(configuration).is_some()
             && !probe.observe(runner, configuration, Goal::Compile)?.result.built()
         {
@@ -35,6 +36,12 @@ pub fn confirm_build_failures(
         let Some(signature) = seen.result.signature(&toolchain[id]) else { continue };
         // A hang and a silent death have no words to tell them by.
         let is_old = !seen.result.pattern().is_empty() && is_confirmed(&signature);
+        if subject.case.mutant.is_some()
+            && signature.kind == Verdict::Crash
+            && subject.is_invalid(runners.first(), &toolchain[id], seen)?
+        {
+            evidence.crashes_on_invalid_code.insert(id);
+        }
         if seen.result.is_refusal() || seen.result == TrialResult::OutOfMemory {
             let validity = validity(runners.first(), subject, evidence, id, is_old)?;
             if *evidence.validity.entry(id).or_insert(validity) != Validity::Valid {

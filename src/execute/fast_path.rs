@@ -50,7 +50,7 @@ impl FastPath {
         let simple = Subject { case: simplified.unwrap_or(subject.case), ..subject };
         let mut seen = first_pass(runners, Subject { toolchain: quick, ..simple }, choice)?;
         let (stopwatch, mut looks) = (Stopwatch::after(&seen, runners), Vec::new());
-        if binaries_agree(&seen, subject.toolchain) {
+        if binaries_agree(&seen, subject) {
             if simplified.is_some() {
                 let plain = move_new_failures(runners.first(), subject, is_confirmed, &mut seen)?;
                 if !plain.first.is_empty() {
@@ -70,8 +70,11 @@ impl FastPath {
     }
 }
 
-/// Each reference gave a binary, and all binaries did the same, without a crash.
-fn binaries_agree(seen: &Evidence, toolchain: &Toolchain) -> bool {
+/// Each reference gave a binary, and all binaries did the same, without a crash. A mutant needs no reference.
+fn binaries_agree(seen: &Evidence, Subject { toolchain, case, .. }: Subject<'_>) -> bool {
+    if case.mutant.is_some() {
+        return !toolchain.groups.iter().any(|group| seen.disagrees(group));
+    }
     let is_plain = |result: &TrialResult| {
         matches!(result, TrialResult::Compiled | TrialResult::Ran(Behaviour::Ended { .. } | Behaviour::Endless))
     };

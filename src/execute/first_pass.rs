@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::mutant::compiler_of;
 use super::{ConfigurationChoice, Goal, Subject};
 use crate::case::Behaviour;
 use crate::compilers::{ConfigurationId, Group};
@@ -15,6 +16,9 @@ const STEPS_FOR_A_SECOND: f64 = 1e7;
 pub fn first_pass(runners: &mut RunnerPool, subject: Subject<'_>, choice: &ConfigurationChoice) -> Result<Evidence> {
     let toolchain = subject.toolchain;
     let mut pass = FirstPass { runners, subject, choice, evidence: Evidence::default() };
+    if subject.case.mutant.is_some() {
+        return pass.try_mutant().map(|()| pass.evidence);
+    }
     for group in toolchain.groups.iter().filter(|group| group.members.iter().any(|id| choice.has(*id))) {
         pass.try_group(group)?;
     }
@@ -73,6 +77,35 @@ impl FirstPass<'_> {
         // A compiler may not crash on an undefined program either.
         self.observe(&under_test(&undefined), Goal::Compile)?;
         if is_known { self.observe(&under_test(&open), screen) } else { self.compare_with_reference(&open) }
+    }
+
+    /// A mutant needs no reference: it is run only if the interpreter knows its output.
+    fn try_mutant(&mut self) -> Result<()> {
+        let Subject { toolchain, settings, .. } = self.subject;
+        let (chosen, before) = (self.subject.configurations_for_mutant(self.choice), self.runners.spent());
+        for group in toolchain.groups.iter().filter(|group| group.members.iter().any(|id| chosen.contains(id))) {
+            let answer = self.subject.mutant_answer(self.runners.first(), group)?;
+            self.evidence.interpreted.extend(answer.map(|answer| (group.reference(), answer)));
+        }
+        self.evidence.interpreting += self.runners.spent() - before;
+        // The compilers that have refused it, which they would at their other levels too.
+        let mut refusing = Vec::new();
+        for id in chosen {
+            let configuration = &toolchain[id];
+            if refusing.contains(&compiler_of(configuration)) {
+                continue;
+            }
+            let is_known = toolchain.group_of(id).is_some_and(|group| self.evidence.verified(group).is_some());
+            let goal = if is_known { Goal::Run(settings.run) } else { Goal::Compile };
+            match self.subject.try_briefly(self.runners.first(), configuration, goal)? {
+                Some(seen) => drop(self.evidence.first.insert(id, seen)),
+                None => self.observe(&[id], goal)?,
+            }
+            if matches!(self.evidence.first[&id].result, TrialResult::Refused(_) | TrialResult::Excused(_)) {
+                refusing.push(compiler_of(configuration));
+            }
+        }
+        Ok(())
     }
 
     /// The first binary to be built shows whether the program ends. That is the reference's, unless it crashed.

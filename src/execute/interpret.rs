@@ -9,7 +9,7 @@ use anyhow::Result;
 use super::Subject;
 use crate::c::syntax::{self, Unit};
 use crate::c::{Dialect, Limits, Outcome, Program, Target, Unsupported};
-use crate::case::TestCase;
+use crate::case::{TestCase, needs_preprocessing};
 use crate::compilers::{Configuration, Group};
 use crate::oracle::{Interpretation, Leniency, explaining_line};
 use crate::process::Runner;
@@ -39,10 +39,22 @@ impl Parsed {
     }
 }
 
+/// Drawn flags come in endless mixes, and those that only steer the optimiser leave the target as it is.
+fn without_drawn_tuning(compiler: &Configuration) -> Configuration {
+    let mut plain = compiler.clone();
+    let is_tuning = |word: &String| {
+        let is_modelled = Dialect::from_flags(&[word]).is_ok();
+        compiler.has_drawn_flags && is_modelled && ["-f", "-g"].iter().any(|start| word.starts_with(start))
+    };
+    plain.argv.retain(|word| !is_tuning(word));
+    plain
+}
+
 impl Subject<'_> {
     /// From the compiler's predefined macros, which it is asked for once.
     pub fn target(&self, runner: &mut Runner, compiler: &Configuration) -> Result<Result<Target, Unsupported>> {
         let targets = || self.toolchain.targets.lock().unwrap_or_else(PoisonError::into_inner);
+        let compiler = &without_drawn_tuning(compiler);
         let known = targets().get(&compiler.argv).cloned();
         let target = match known {
             Some(known) => known,
@@ -65,7 +77,13 @@ impl Subject<'_> {
             (Err(unsupported), _) | (_, Err(unsupported)) => return Ok(Err(unsupported)),
         };
         let flags = compiler.rules().preprocessing_flags(compiler.major_version());
-        let texts = match self.preprocessed(runner, compiler, flags)? {
+        // A mutant is made of preprocessed text.
+        let plain = str::from_utf8(&self.case.source).ok();
+        let texts = match plain.filter(|text| self.case.mutant.is_some() && !needs_preprocessing(text)) {
+            Some(text) => Ok(vec![text.to_owned()]),
+            None => self.preprocessed(runner, compiler, flags)?,
+        };
+        let texts = match texts {
             Ok(texts) => texts,
             Err(failed) => {
                 let said = explaining_line(&failed).unwrap_or_default();

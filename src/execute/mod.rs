@@ -10,6 +10,7 @@ mod fast_path;
 mod first_pass;
 mod interpret;
 mod machine;
+mod mutant;
 mod pack;
 mod quick_link;
 mod repeat;

@@ -177,6 +177,8 @@ impl<'a> Subject<'a> {
     }
 
     fn observe_once(&self, runner: &mut Runner, configuration: &Configuration, goal: Goal) -> Result<Observation> {
+        // The interpreter may use the scratch folder, so it comes before the build.
+        let may_run = matches!(goal, Goal::Run(_)) && self.may_run(runner, configuration)?;
         let units = self.case.units;
         let commands = configuration.compile_commands(&self.include(), SOURCE, units);
         let compile = self.build_steps(runner, configuration, commands)?;
@@ -193,7 +195,7 @@ impl<'a> Subject<'a> {
                 let own = self.build_step(runner, configuration, configuration.link_command(None, units))?;
                 link = Outcome { cpu: link.cpu + own.cpu, ..own };
             }
-            if let (Goal::Run(limit), true) = (goal, link.succeeded()) {
+            if let (Goal::Run(limit), true) = (goal, link.succeeded() && may_run) {
                 trial.run = Some(self.run(runner, configuration, limit)?);
             }
             trial.link = Some(link);

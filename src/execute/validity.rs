@@ -19,6 +19,9 @@ pub fn validity(
     is_old: bool,
 ) -> Result<Validity> {
     let (toolchain, seen) = (subject.toolchain, &evidence.first[&id]);
+    if subject.case.mutant.is_some() && seen.result.is_refusal() {
+        return Ok(Validity::NotPromised(explaining_line(seen.trial.last())));
+    }
     let reference = toolchain.reference_for(id);
     let tried = toolchain.group_of(id).and_then(|group| evidence.first.get(&group.reference()));
     // One more program of an old bug is not worth a whole compile.

@@ -4,6 +4,7 @@ mod command;
 mod corpus;
 pub mod csmith;
 mod knob;
+mod mutate;
 mod native;
 pub mod runtime;
 mod seeds;
@@ -23,7 +24,7 @@ pub use corpus::{CHECKSUMS, Checksums, c_files};
 pub use knob::{Choice, Knob};
 
 /// The first that the settings choose is used.
-const KINDS: [&Kind; 4] = [&corpus::KIND, &native::KIND, &command::KIND, &csmith::KIND];
+const KINDS: [&Kind; 5] = [&corpus::KIND, &native::KIND, &mutate::KIND, &command::KIND, &csmith::KIND];
 
 /// A test case, or why there is none.
 pub type Fetched = Result<TestCase, Reason>;
@@ -61,7 +62,7 @@ pub trait Generator: Send + Sync {
 
     fn origin(&self, index: u64) -> Origin;
 
-    /// The same origin always gives the same case.
+    /// The case's own origin may say more, such as its parent. That one always gives the same case.
     fn fetch(&self, runner: &mut Runner, origin: &Origin) -> Result<Fetched>;
 
     fn properties(&self) -> Properties;
@@ -76,6 +77,11 @@ pub trait Generator: Send + Sync {
 
     /// What `payoff` may draw for each program.
     fn knobs(&self, _levers: &PayoffSettings) -> Vec<Knob> {
+        Vec::new()
+    }
+
+    /// Lines for the user, of what has changed since it was last asked.
+    fn news(&self) -> Vec<String> {
         Vec::new()
     }
 

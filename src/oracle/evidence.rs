@@ -1,6 +1,6 @@
 //! The records that execution leaves.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use super::verdict::ENDLESS_COMPILE;
@@ -126,6 +126,8 @@ pub enum Validity {
     ReferenceFails(Option<String>),
     /// With the line that shows it.
     UsesExtension(String),
+    /// A mutant need not be valid. With what the compiler said.
+    NotPromised(Option<String>),
 }
 
 /// Everything observed about one program.
@@ -136,6 +138,8 @@ pub struct Evidence {
     pub repeats: BTreeMap<ConfigurationId, Vec<TrialResult>>,
     /// For each configuration that refused the program, or ran out of memory on it.
     pub validity: BTreeMap<ConfigurationId, Validity>,
+    /// The configurations that crashed on a mutant which is not valid C.
+    pub crashes_on_invalid_code: BTreeSet<ConfigurationId>,
     /// What the test case says that it does, by the reference of each group that this holds for.
     pub expected: BTreeMap<ConfigurationId, Behaviour>,
     /// By the reference of each group that the interpreter was asked about.

@@ -21,6 +21,8 @@ pub struct Finding {
     pub is_verified: bool,
     /// The names of the subtests that show it.
     pub subtests: Vec<String>,
+    /// For a crash: the compiler should have refused the program.
+    pub is_on_invalid_code: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -158,7 +160,16 @@ fn build_failure(evidence: &Evidence, toolchain: &Toolchain, id: ConfigurationId
     let same_kind =
         |again: &TrialResult| again.signature(configuration).is_some_and(|again| again.kind == signature.kind);
     let rate = evidence.rate(id, &signature, same_kind)?;
-    Ok(Some(Finding { signature, failing: vec![id], rate, right: None, is_verified: false, subtests: Vec::new() }))
+    let (subtests, is_on_invalid_code) = (Vec::new(), evidence.crashes_on_invalid_code.contains(&id));
+    Ok(Some(Finding {
+        signature,
+        failing: vec![id],
+        rate,
+        right: None,
+        is_verified: false,
+        subtests,
+        is_on_invalid_code,
+    }))
 }
 
 /// For each family that gets it wrong, a finding or a doubt.
@@ -198,7 +209,15 @@ fn wrong_code(
                 (Ok(rate), None) => {
                     let right = gets_it_right.map(|who| (who.clone(), right));
                     let subtests = case.failed_subtests(&evidence.first[&id].trial.last().stdout);
-                    found = Some(Finding { signature, failing: vec![id], rate, right, is_verified, subtests });
+                    found = Some(Finding {
+                        signature,
+                        failing: vec![id],
+                        rate,
+                        right,
+                        is_verified,
+                        subtests,
+                        is_on_invalid_code: false,
+                    });
                 }
             }
         }
@@ -228,6 +247,8 @@ fn nothing_to_judge(evidence: &Evidence) -> Option<Reason> {
     let refused = if is_accepted { "the reference does not accept it" } else { "no compiler accepts it" };
     let doubtful = evidence.validity.values().find_map(|validity| match validity {
         Validity::Valid => None,
+        Validity::NotPromised(_) if is_accepted => None,
+        Validity::NotPromised(quote) => Some(Reason { summary: "the mutant is refused".into(), quote: quote.clone() }),
         Validity::ReferenceFails(quote) => Some(Reason { summary: refused.into(), quote: quote.clone() }),
         Validity::UsesExtension(quote) => Some(Reason {
             summary: "it is not standard C, and a compiler refuses it".into(),

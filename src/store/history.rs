@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::Result;
 use serde::Serialize;
@@ -45,12 +46,17 @@ pub struct Bug {
     pub first_position: u64,
     pub first_seconds: f64,
     pub first_cpu_seconds: f64,
+    /// The same with confirming, triage and all other CPU time, as `--cpu-time` counts it.
+    #[serde(skip)]
+    pub first_spent: Duration,
     /// The share of the tries at its programs in which it showed.
     pub rate: f64,
     /// It is in the file of known bugs.
     pub known: bool,
     /// A known bug, or an earlier one, that has the same pass or symptom.
     pub possibly_same_as: Option<String>,
+    /// It is a crash, and none of its programs is valid C.
+    pub on_invalid_code: bool,
 }
 
 impl Bug {
@@ -80,6 +86,7 @@ fn state(fails: &BTreeMap<usize, bool>, present: usize) -> (BugState, usize) {
 
 impl Store {
     /// Those found up to the build in view. What that build changed comes first, and each kind in the order found.
+    /// Crashes on invalid code matter least, and come last.
     pub fn bugs(&self) -> Result<Vec<Bug>> {
         let (viewed, known, twins) = (self.build()?, self.known_bugs()?, self.possible_twins()?);
         let numbers: HashMap<BuildId, usize> = self.build_ids()?.into_iter().zip(1..=viewed.number).collect();
@@ -89,10 +96,11 @@ impl Store {
             histories.entry(row.get(0)?).or_default().extend(entry);
             Ok(())
         })?;
-        let query = "SELECT bugs.id, kind, title, programs, first - earlier, wall, cpu, rate, failing, build
+        let query = "SELECT bugs.id, kind, title, programs, first - earlier, wall, cpu, rate, failing, build, invalid, spent
                      FROM (SELECT bug, build, count(DISTINCT position) AS programs, min(position) AS first,
                                   min(campaign_wall) AS wall, min(campaign_cpu) AS cpu, 1.0 * sum(shown) / sum(tries) AS rate,
-                                  '[' || group_concat(DISTINCT failing) || ']' AS failing
+                                  '[' || group_concat(DISTINCT failing) || ']' AS failing, min(on_invalid_code) AS invalid,
+                                  min(spent) AS spent
                            FROM findings GROUP BY bug, build)
                      JOIN bugs ON bugs.id = bug JOIN builds ON builds.id = build ORDER BY started, build";
         let mut bugs = BTreeMap::new();
@@ -117,16 +125,19 @@ impl Store {
                 first_position: row.get(4)?,
                 first_seconds: time_at(row, 5)?.as_secs_f64(),
                 first_cpu_seconds: time_at(row, 6)?.as_secs_f64(),
+                first_spent: time_at(row, 11)?,
                 rate: row.get(7)?,
                 known: known.contains(&id),
                 possibly_same_as: twins.get(&id).filter(|_| !known.contains(&id)).cloned(),
+                on_invalid_code: row.get(10)?,
             };
             bugs.insert(id, bug);
             Ok(())
         })?;
         let mut bugs = Vec::from_iter(bugs.into_values());
         bugs.sort_by_key(|bug| {
-            (bug.changed_in_build != viewed.number, bug.state == BugState::Fixed, bug.state, bug.first_position)
+            let change = (bug.changed_in_build != viewed.number, bug.state == BugState::Fixed, bug.state);
+            (bug.on_invalid_code, change, bug.first_position)
         });
         Ok(bugs)
     }

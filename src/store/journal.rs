@@ -167,8 +167,9 @@ impl Store {
     pub fn add_finding(&self, bug: &str, position: u64, finding: &Finding, clock: &Clock) -> Result<()> {
         let ((shown, tries), wall, cpu) = (finding.rate, micros(clock.wall), micros(clock.searching()));
         let (failing, subtests) = (to_json(&finding.failing)?, to_json(&finding.subtests)?);
+        let (id, build, spent) = (finding.signature.id(), self.viewed.get().0, micros(clock.cpu()));
         let row =
-            (bug, position, finding.signature.id(), failing, shown, tries, wall, cpu, self.viewed.get().0, subtests);
-        self.execute("INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row).map(drop)
+            (bug, position, id, failing, shown, tries, wall, cpu, build, subtests, finding.is_on_invalid_code, spent);
+        self.execute("INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row).map(drop)
     }
 }

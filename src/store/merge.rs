@@ -178,8 +178,10 @@ impl Store {
                 cpu,
                 self.viewed.get().0,
                 same(9),
+                same(10),
+                same(11),
             );
-            self.execute("INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", finding).map(drop)
+            self.execute("INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", finding).map(drop)
         })
     }
 

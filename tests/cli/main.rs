@@ -13,6 +13,7 @@ mod identity;
 mod init;
 mod interpret;
 mod merge;
+mod mutate;
 mod order;
 mod reduce;
 mod report;

@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use walkdir::{DirEntry, WalkDir};
 use xxhash_rust::xxh3::Xxh3;
 
+use super::mutate::FlagGiver;
 use super::{Fetched, Generator, Identity, Kind, Properties, runtime};
 use crate::case::{LARGEST_SOURCE, Origin, TestCase};
 use crate::compilers::Toolchain;
@@ -38,6 +39,8 @@ struct Corpus {
     /// Of the programs and their headers.
     contents: u64,
     checksums: Checksums,
+    /// For the mutants among its files, once the compilers are known.
+    flag_giver: Option<FlagGiver>,
 }
 
 /// The `.c` files below a folder, by their paths within it, sorted. Hidden files and campaigns are passed over.
@@ -45,7 +48,7 @@ pub fn c_files(folder: &Path) -> Result<Vec<String>> {
     files_ending_in("c", folder)
 }
 
-fn files_ending_in(wanted: &str, folder: &Path) -> Result<Vec<String>> {
+pub(super) fn files_ending_in(wanted: &str, folder: &Path) -> Result<Vec<String>> {
     ensure!(folder.is_dir(), "{} is not a folder: give a folder of C files", folder.display());
     let is_wanted = |entry: &DirEntry| {
         let is_campaign = entry.file_type().is_dir() && entry.path().join(CAMPAIGN_LOCK).exists();
@@ -101,6 +104,7 @@ impl Corpus {
             outline: outline.digest(),
             contents: contents.digest(),
             checksums: Checksums::read(folder)?,
+            flag_giver: None,
         })
     }
 
@@ -121,10 +125,13 @@ impl Generator for Corpus {
         Origin::named(KIND.name, &self.names[self.shard.place(index) as usize])
     }
 
-    fn fetch(&self, _: &mut Runner, origin: &Origin) -> Result<Fetched> {
+    fn fetch(&self, runner: &mut Runner, origin: &Origin) -> Result<Fetched> {
         // Skipping every program of a folder that has gone would end the campaign for good.
         ensure!(self.folder.is_dir(), "the corpus {} has gone", self.folder.display());
-        Ok(self.read(origin))
+        match (self.read(origin), &self.flag_giver) {
+            (Ok(case), Some(giver)) if case.mutant.is_some() => giver.with_named_flags(runner, case).map(Ok),
+            (fetched, _) => Ok(fetched),
+        }
     }
 
     fn properties(&self) -> Properties {
@@ -146,7 +153,8 @@ impl Generator for Corpus {
         ])
     }
 
-    fn settle(&mut self, config: &mut Config, _: &Toolchain, _: &mut Runner) -> Result<()> {
+    fn settle(&mut self, config: &mut Config, toolchain: &Toolchain, _: &mut Runner) -> Result<()> {
+        self.flag_giver = Some(FlagGiver::new(config, toolchain));
         config.corpus = Some(self.folder.clone());
         Ok(())
     }

@@ -24,6 +24,9 @@ ALTER TABLE results ADD COLUMN quote TEXT;
 ALTER TABLE programs ADD COLUMN name TEXT NOT NULL DEFAULT '';
 
 ALTER TABLE findings ADD COLUMN subtests TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE findings ADD COLUMN on_invalid_code INTEGER NOT NULL DEFAULT 0;
+-- All the CPU time of the campaign or shard that found it, where campaign_cpu has only that of searching.
+ALTER TABLE findings ADD COLUMN spent INTEGER NOT NULL DEFAULT 0;
 CREATE INDEX findings_by_position ON findings (position);
 
 -- The programs that are kept in the folder `inconclusive`. One may also have shown a bug, which is then its verdict.
