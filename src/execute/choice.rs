@@ -7,6 +7,8 @@ use crate::compilers::ConfigurationId;
 /// How much of the toolchain one program gets. The default is all of it.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ConfigurationChoice {
+    /// Whether the scheduler chose them. A mutant may then do with fewer.
+    pub is_shared_out: bool,
     pub left_out: Vec<ConfigurationId>,
     /// Configurations whose compile is given up after this long, without a finding.
     pub cut: Vec<(ConfigurationId, Duration)>,

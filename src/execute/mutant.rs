@@ -29,7 +29,7 @@ impl Subject<'_> {
     pub(super) fn configurations_for_mutant(&self, choice: &ConfigurationChoice) -> Vec<ConfigurationId> {
         let toolchain = self.toolchain;
         let mut chosen: Vec<_> = toolchain.ids().filter(|id| toolchain[*id].under_test && choice.has(*id)).collect();
-        if !choice.left_out.is_empty() {
+        if choice.is_shared_out {
             chosen.sort_by_cached_key(|id| {
                 (compiler_of(&toolchain[*id]), xxh3_64_with_seed(&self.case.source, id.0 as u64))
             });

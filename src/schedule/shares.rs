@@ -104,7 +104,11 @@ impl Shares {
                 cut.push((id, limit));
             }
         }
-        ConfigurationChoice { left_out: toolchain.ids().filter(|id| !chosen.contains(id)).collect(), cut }
+        ConfigurationChoice {
+            is_shared_out: true,
+            left_out: toolchain.ids().filter(|id| !chosen.contains(id)).collect(),
+            cut,
+        }
     }
 
     /// Gives the program's cost as a multiple of the usual, and the seconds that it is charged with.

@@ -89,7 +89,9 @@ fn only_what_the_interpreter_calls_defined_is_run() {
 #[test]
 fn a_miscompiled_mutant_is_reduced_and_becomes_a_parent() {
     let sandbox = Sandbox::new();
-    sandbox.write("tests/folding.c", fault("gcc-multiply-into-unsigned-max"));
+    // Most mutations land in the other functions, and leave the fault.
+    let others: String = (0..6).map(|number| SUMS.replace("sum", &format!("sum{number}"))).collect();
+    sandbox.write("tests/folding.c", fault("gcc-multiply-into-unsigned-max") + &others);
     let run = "run out --mutate tests --cc 'gcc -O1' --rng-seed 1 --no-triage -j1";
     sandbox.firstbug(&format!("{run} --count 30")).exits(1);
     let status = sandbox.status("out");
@@ -98,7 +100,7 @@ fn a_miscompiled_mutant_is_reduced_and_becomes_a_parent() {
     sandbox.firstbug(&format!("triage out {id}")).exits(0);
     let report = sandbox.read(format!("out/bugs/{id}/report.md"));
     assert!(report.contains("a mutant of `folding.c`") && report.contains("finds no undefined"), "{report}");
-    sandbox.shell(&format!("out/bugs/{id}/reproduce.sh out/bugs/{id}/reduced.c")).exits(0);
+    sandbox.shell(&format!("out/bugs/{id}/reproduce.sh")).exits(0);
 
     // tcc is quick, and only the parents matter here.
     let run = "run next --mutate tests --cc tcc --compile-only --rng-seed 1 --no-triage --by original";

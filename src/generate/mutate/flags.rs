@@ -46,8 +46,12 @@ pub const RARELY_USED: &str = "-g -g3 -fPIC -fnon-call-exceptions -fnon-call-exc
     -floop-nest-optimize -fgraphite-identity -floop-parallelize-all -ftree-parallelize-loops=2 -fopenmp \
     -fselective-scheduling2 -fmodulo-sched -ftracer -funroll-all-loops -fno-vect-cost-model -ftree-vectorize \
     -fno-tree-dce -fno-tree-ccp -fno-tree-fre -fno-tree-forwprop -fno-tree-copy-prop -fno-tree-dominator-opts \
-    -fno-tree-ter -fno-tree-sra -fno-early-inlining -fwhole-program -fsso-struct=big-endian -mx32 -mavx2 -mxop \
-    -mavx512f -mavx512fp16 -march=sapphirerapids -march=knl -mfpmath=387  -mabi=ms -mcmodel=large -Og -Ofast";
+    -fno-tree-ter -fno-tree-sra -fno-early-inlining -fwhole-program -fsso-struct=big-endian -mx32 -m32 \
+    -mfpmath=387 -mno-sse2 -mabi=ms -mcmodel=large -mstackrealign -fkeep-inline-functions -fschedule-insns -Ofast";
+
+/// Flags that give x86 more instructions, each with its own code in a back end. No other target accepts them.
+pub const PROCESSORS: &str = "-msse4.2 -mavx -mavx2 -mxop -mavx512f -mavx512f -mavx512vl -mavx512bw -mavx512dq \
+    -mavx512vbmi2 -mavx512fp16 -march=sapphirerapids -march=skylake-avx512 -march=knl -march=znver2 -march=k8";
 
 fn is_listed(list: &str, flag: &str) -> bool {
     let name = capture(pattern!("^-f(?:no-)?([A-Za-z0-9-]+)(?:=[a-z0-9,:-]+)?$"), flag).unwrap_or_default();
@@ -84,7 +88,7 @@ mod tests {
             -fsched-verbose=9 -fdiagnostics-format=json -fsyntax-only -fcompare-debug -fmodules -mcpu=help -ftime-trace \
             -module-dependency-dir -march=../x -DX=$(x) -fuse-ld=x -ftree-pre=/x -fdisable-tree-ccp1 -f x.c";
         assert_eq!(harmful.split(' ').filter(|flag| is_harmless(flag)).collect::<Vec<_>>(), [""; 0]);
-        assert!(RARELY_USED.split(' ').all(is_harmless));
+        assert!(RARELY_USED.split(' ').chain(PROCESSORS.split(' ')).all(is_harmless));
     }
 
     #[test]

@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use super::flags::{RARELY_USED, is_neutral};
+use super::flags::{PROCESSORS, RARELY_USED, is_neutral};
 use super::mutations;
 use super::parents::Parent;
 use crate::c::edits::Nodes;
@@ -20,8 +20,9 @@ const MUTATIONS: std::ops::RangeInclusive<usize> = 3..=24;
 const TRIES: usize = 4;
 /// Of the mutants of a defined program, the share that is kept defined, to look for wrong code.
 const KEPT_DEFINED: f64 = 0.3;
-/// The share of the mutants that may become invalid.
-const MAY_BE_INVALID: f64 = 0.05;
+/// The share of the mutants that get errors on purpose.
+const WITH_ERRORS: f64 = 0.05;
+const WITH_ANOTHER_PROCESSOR: f64 = 0.6;
 const WITH_DONORS_FLAGS: f64 = 0.3;
 const MOST_RARE_FLAGS: usize = 6;
 /// The interpreter's steps, after each mutation of a program that is kept defined.
@@ -46,7 +47,7 @@ fn check(units: &[Unit]) -> Result<Program<'_>, crate::c::CheckError> {
 fn is_whole_program(program: &Program<'_>, unit: &Unit) -> bool {
     let has_main =
         unit.items.iter().any(|item| item.declaration().is_some_and(|it| it.name.as_deref() == Some("main")));
-    has_main && program.violations().len() == 0
+    has_main && program.violations().len() == 0 && program.missing_definition().is_none()
 }
 
 /// It goes no higher than `wanted`, as running costs time.
@@ -82,7 +83,7 @@ fn with_exits_for_aborts(units: &[Unit; 1]) -> Option<[Unit; 1]> {
 /// The mutated tree, and whether it was kept defined.
 fn mutated(parent: &Parent, donors: &[Parent], rng: &mut Rng) -> Option<(Unit, bool)> {
     let mut units = [parent.unit.clone()];
-    let mut kept = if rng.random_bool(MAY_BE_INVALID) { Standing::Invalid } else { standing(&units, Standing::Valid) };
+    let mut kept = standing(&units, Standing::Valid);
     if rng.random_bool(KEPT_DEFINED)
         && parent.flags.iter().all(|flag| is_neutral(flag))
         && let Some(exiting) = with_exits_for_aborts(&units)
@@ -108,6 +109,10 @@ fn mutated(parent: &Parent, donors: &[Parent], rng: &mut Rng) -> Option<(Unit, b
             break;
         }
     }
+    if kept < Standing::Defined && rng.random_bool(WITH_ERRORS) {
+        units =
+            (0..rng.random_range(1..=3)).fold(units, |units, _| mutations::with_error(&units, rng).unwrap_or(units));
+    }
     let [unit] = units;
     (made > 0).then_some((unit, kept == Standing::Defined))
 }
@@ -118,6 +123,9 @@ fn flags(parent: &Parent, donor: Option<&Parent>, code: &str, is_to_run: bool, r
     let count = rng.random_range(0..=MOST_RARE_FLAGS);
     // GCC's verifiers find faults that a release build would pass over.
     let mut flags: Vec<&str> = ["-fchecking"].into_iter().chain(rare.sample(rng, count).copied()).collect();
+    let processors: Vec<&str> = PROCESSORS.split(' ').collect();
+    flags.extend(processors.choose(rng).filter(|_| rng.random_bool(WITH_ANOTHER_PROCESSOR)));
+    flags.extend((code.contains("_Float16") && rng.random_bool(0.7)).then_some("-mavx512fp16"));
     if let Some(donor) = donor.filter(|_| rng.random_bool(WITH_DONORS_FLAGS)) {
         flags.extend(
             donor.flags.iter().map(String::as_str).filter(|flag| !flag.starts_with("-std") && *flag != "-ansi"),

@@ -18,7 +18,7 @@ const OF_FUNCTIONS: &str = "
     optimize(\"‹O0¦O1¦O3¦Os¦Og¦Ofast¦non-call-exceptions¦trapv¦no-tree-dce¦unroll-loops¦rounding-math›\")
     target(\"‹avx2¦avx512f¦avx512bw,avx512vl¦xop¦bmi2¦sse4.2¦no-sse2¦no-sse¦arch=atom¦fpmath=387¦general-regs-only›\")
     target_clones(\"default\", \"‹avx2¦avx512f¦arch=haswell›\")
-    ‹assume_aligned(16)¦zero_call_used_regs(\"all\")¦patchable_function_entry(2, 1)¦no_caller_saved_registers›";
+    ‹zero_call_used_regs(\"all\")¦patchable_function_entry(2, 1)¦no_caller_saved_registers›";
 
 const OF_OBJECTS: &str = "
     aligned(‹1¦2¦32¦64¦4096¦1 << 28›)
@@ -112,7 +112,7 @@ pub fn change_shape(survey: &Survey<'_>, rng: &mut Rng) -> Option<Edit> {
             let variable = template::variable(&survey.scope(ty), |it| it.class == Class::Integer, rng);
             let length = match variable.filter(|_| is_local && rng.random_bool(0.6)) {
                 Some(variable) => variable,
-                None => Expr::int([0, 0, 1, 2, 3, 7, 16, 33, 257, 1 << 31, 1 << 58][rng.random_range(0..11)]),
+                None => Expr::int([0, 0, 1, 2, 3, 7, 16, 33, 64, 100, 257, 1 << 27, 1 << 33][rng.random_range(0..13)]),
             };
             TypeKind::Array(element.clone(), Some(length.into())).into()
         }
@@ -171,6 +171,9 @@ pub fn qualify(survey: &Survey<'_>, rng: &mut Rng) -> Option<Edit> {
 pub fn add_attribute(survey: &Survey<'_>, rng: &mut Rng) -> Option<Edit> {
     let function = survey.own::<Declaration>().filter(|it| it.signature().is_some()).choose(rng);
     let declaration = function.filter(|_| rng.random_bool(0.75)).or_else(|| named(survey, rng))?;
+    if survey.nodes.parent::<Type>(declaration).is_some_and(|ty| matches!(ty.kind, TypeKind::Function(_))) {
+        return None;
+    }
     let new = attributes(if declaration.signature().is_some() { OF_FUNCTIONS } else { OF_OBJECTS }, rng)?;
     Some(vec![survey.nodes.change(declaration, |it| it.attributes.extend(new))])
 }

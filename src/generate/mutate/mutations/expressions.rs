@@ -98,9 +98,11 @@ pub fn change_operator(survey: &Survey<'_>, rng: &mut Rng) -> Option<Edit> {
 }
 
 pub fn change_constant(survey: &Survey<'_>, rng: &mut Rng) -> Option<Edit> {
-    // Sizes have a mutation of their own.
+    // Sizes and widths have a mutation of their own, and attributes take few values.
     let is_constant = |expr: &&Expr| {
-        matches!(expr.kind, ExprKind::Int(_) | ExprKind::Float(_)) && survey.nodes.around::<Type>(*expr).is_none()
+        matches!(expr.kind, ExprKind::Int(_) | ExprKind::Float(_))
+            && survey.nodes.around::<Type>(*expr).is_none()
+            && survey.nodes.parent::<Declaration>(*expr).is_none()
     };
     let expr = survey.own::<Expr>().filter(is_constant).choose(rng)?;
     let new = match &expr.kind {

@@ -1,6 +1,7 @@
 //! The mutations. Each picks its own place in a tree, and gives an edit, or nothing if the tree has no such place.
 
 mod declarations;
+mod errors;
 mod expressions;
 mod splices;
 mod statements;
@@ -22,7 +23,7 @@ type Mutation = fn(&Survey<'_>, &mut Rng) -> Option<Edit>;
 
 /// With how often each is drawn: where the checker can vet the result, and where it cannot. There, those that often
 /// make a program invalid are rare.
-const MUTATIONS: [(Mutation, [u32; 2]); 21] = [
+const MUTATIONS: [(Mutation, [u32; 2]); 22] = [
     (expressions::change_operator, [4, 6]),
     (expressions::change_constant, [6, 8]),
     (expressions::replace_by_another, [6, 6]),
@@ -32,6 +33,7 @@ const MUTATIONS: [(Mutation, [u32; 2]); 21] = [
     (statements::copy, [3, 4]),
     (statements::wrap, [5, 20]),
     (statements::insert, [5, 24]),
+    (statements::insert_vector_code, [2, 14]),
     (statements::jump, [2, 3]),
     (statements::call, [4, 4]),
     (statements::change_constraint, [0, 3]),
@@ -57,6 +59,12 @@ pub fn apply_one(
     let survey = Survey::new(units, program.map(Program::expr_types), donor, number);
     let (mutation, _) = MUTATIONS.choose_weighted(rng, |(_, weights)| weights[usize::from(program.is_none())]).ok()?;
     survey.nodes.apply(&mutation(&survey, rng)?).try_into().ok()
+}
+
+/// The same tree with an error in it.
+pub fn with_error(units: &[Unit; 1], rng: &mut Rng) -> Option<[Unit; 1]> {
+    let survey = Survey::new(units, None, None, 0);
+    survey.nodes.apply(&errors::introduce(&survey, rng)?).try_into().ok()
 }
 
 #[cfg(test)]

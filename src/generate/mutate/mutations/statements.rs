@@ -12,12 +12,12 @@ use crate::random::Rng;
 
 /// Templates that take a statement's place.
 pub const AROUND: &str = "
-    if (‹I¦!I¦I < J¦I == C¦P›) S;
-    if (I) S; else ‹L = J¦__builtin_unreachable()¦__builtin_trap()¦for (;;)›;
+    if (‹L¦!L¦L != J¦L == C¦*(T *) P›) S;
+    if (L) S; else ‹L = J¦__builtin_unreachable()¦__builtin_trap()¦for (;;)›;
     N i_; for (i_ = ‹0¦I¦C›; i_ ‹<¦!=¦<=› ‹K¦Z¦J¦C›; i_ += ‹1¦1¦K¦C›) S;
     N i_; for (i_ = ‹K¦I›; i_‹¦ > 0¦ >= J›; i_--) { S; L ‹+=¦*=¦-=¦=› ‹i_¦M¦((T *) P)[i_]›; }
     for (L = 0; L != ‹K¦Z¦I›; L++) S;
-    while (‹I¦L--¦L++ != C¦1›) S;
+    while (‹L¦L--¦L++ != C›) S;
     do S; while (‹I¦--L¦0¦(L += K) != J›);
     switch (I) { case 0: L++; case ‹1¦2 ... 40¦-1›: S; ‹break¦›; case 99: default: L = J; }
     again_: S; if (‹I¦L--›) goto again_;
@@ -47,10 +47,10 @@ pub const BEFORE: &str = "
     L = __builtin_snprintf((char *) P, ‹0¦I¦C›, \"%‹*d¦.*s¦*c¦.*f¦*lu›\", ‹J¦C›, ‹L¦Q›);
     T *p_ = __builtin_‹alloca¦malloc›(‹I¦C¦0›); p_[J] = L; L = p_[‹0¦I¦C›]; ‹__builtin_free(p_)¦›;
     __builtin_‹free¦prefetch¦va_end¦stack_restore›((void *) P);
-    if (I ‹<¦==¦>¦&› ‹J¦C›) ‹__builtin_unreachable()¦__builtin_trap()¦L = I / 0¦*(T *) 0 = 0¦__builtin_longjmp((void **) P, 1)›;
+    if (L ‹==¦!=› ‹J¦C›) ‹__builtin_unreachable()¦__builtin_trap()¦L = I / 0¦*(T *) 0 = 0¦__builtin_longjmp((void **) P, 1)›;
     __asm__ ‹volatile¦›(\"\" : ‹\"+r\"(L)¦\"=m\"(W)¦\"+g\"(W)¦\"=X\"(W)¦\"=&r\"(L)¦› : ‹\"g\"(W)¦\"m\"(W)¦\"r\"(P)¦\"X\"(W)¦\"i\"(C)¦› : \"memory\");
     extern void use_(); use_(‹W¦&W¦W, M¦(V) { I }¦(T) I, (Y) { J }›);
-    extern ‹T¦V¦Y› get_() __attribute__((‹const¦pure¦returns_twice¦noreturn¦ms_abi¦cold›)); __auto_type t_ = get_(I); __builtin_memcpy(P, &t_, sizeof t_);
+    extern ‹T¦V¦Y› get_() __attribute__((‹const¦pure¦returns_twice¦ms_abi¦cold›)); __auto_type t_ = get_(I); __builtin_memcpy(P, &t_, sizeof t_);
     __typeof__(W) t_; __builtin_memcpy(‹&t_, P¦P, &t_¦&W, &t_›, sizeof t_); L = *(T *) &t_;
     struct { ‹T a[I]¦N a : K¦V a¦T a[0]›; U b; } ‹¦__attribute__((packed))› s_, t_; s_.b = J; t_ = s_; extern void use_(); use_(‹t_¦&t_¦t_.b›);
     __atomic_‹store_n¦fetch_add¦exchange_n›((N *) P, I, ‹0¦3¦5¦J›);
@@ -61,6 +61,22 @@ pub const BEFORE: &str = "
     extern int strncmp(), abs(), bcmp(), vfork(), sprintf(); L = ‹strncmp¦abs¦bcmp¦vfork¦sprintf›(‹P¦W¦I›‹¦, J¦, Q, I¦, L, M›);
     T t_ = I, *p_ = &t_; __asm__ volatile(\"\" : \"‹+¦=¦+&›‹r¦x¦t¦A¦q¦y¦g›\"(t_) : \"‹r¦m¦g¦X›\"(p_)); L = t_;
     @#pragma omp atomic ‹¦update¦seq_cst›@ L ‹+=¦*=¦/=› I;";
+
+/// Templates that go before a statement too. Their operands are external, so that nothing folds them away.
+pub const ON_VECTORS: &str = "
+    extern V a_, b_; a_ ‹=¦+=¦&=¦*=› ‹b_¦-b_¦~b_¦(N) I› ‹+¦*¦/¦%¦<<¦>>¦<¦==¦>=¦^› ‹a_¦(V) { K, }¦(N) C¦(N) I¦(V) {}›;
+    extern V a_, b_; a_ = (a_ ‹<¦!=¦>› ‹b_¦0¦K›) ‹&¦|¦*¦-¦<› (‹b_ >> K¦a_ == b_¦a_ / K¦~b_¦a_ << b_ | a_ >> -b_›);
+    extern Y a_, b_; a_ ‹=¦+=¦*=¦/=› ‹b_¦-b_¦(F) I› ‹+¦*¦/¦-› ‹a_¦(Y) { K, }¦(F) K¦a_ * b_›;
+    extern Y a_, b_; a_ = (Y) ((a_ ‹<¦!=¦>=› ‹b_¦0›) ‹&¦|¦+› (b_ ‹==¦>› ‹a_¦1›));
+    extern ‹V¦Y› a_, b_; a_[‹I¦0¦K›] ‹=¦+=› b_[‹J¦0›] ‹¦* L¦+ a_[0]›;
+    extern ‹V¦Y› a_, b_; extern __typeof__(__builtin_shufflevector(a_, b_, 0, 0)) c_; c_ ‹=¦+=› __builtin_shufflevector(a_, ‹b_¦a_¦-a_›, ‹0¦1¦-1›, ‹0¦1¦-1›);
+    extern ‹V¦Y› a_, b_; a_ = __builtin_shuffle(a_, ‹¦b_,› ‹a_ < b_¦(__typeof__(a_ < b_)) { K, }¦(a_ == b_) + K›);
+    typedef N x_ __attribute__((vector_size(sizeof(N) * Z))); typedef F y_ __attribute__((vector_size(sizeof(F) * Z))); extern x_ a_; extern y_ b_; ‹a_ = __builtin_convertvector(b_, x_)¦b_ += __builtin_convertvector(a_, y_)¦a_ &= __builtin_convertvector(b_ > 0, x_)›;
+    extern union { V a; Y b; T c; } u_; u_.a ‹+=¦/=¦>>=› ‹(N) I¦u_.a¦(N) u_.c›; u_.b ‹*=¦-=› ‹u_.b¦(F) K›; L = u_.c;
+    extern V a_, f_() __attribute__((‹ms_abi¦const¦returns_twice¦cold›)); extern Y b_; a_ ‹=¦+=› f_(‹a_¦I, b_¦b_, a_, (T) I¦(V) { I }, (Y) {}›);
+    extern T a_[], b_[]; extern U c_[]; int i_; for (i_ = 0; i_ < ‹I¦Z¦K›; i_++) ‹¦if (c_[i_] != 0)› a_[i_ ‹¦* 2¦+ (int) c_[i_]›] ‹=¦+=¦*=› ‹b_[i_] * c_[i_]¦c_[i_] == b_[i_]¦b_[i_ * K] / K¦b_[i_] ? c_[i_] : -a_[i_]›;
+    extern N a_[]; extern F b_[]; int i_; for (i_ = 0; i_ < ‹I¦Z¦K›; i_++) ‹a_[i_] = __builtin_lround(b_[i_])¦b_[i_] = __builtin_fmax(b_[i_], a_[i_])¦a_[i_] = __builtin_popcount(a_[i_])¦L += a_[i_] > b_[i_]¦a_[i_] = (a_[i_] + a_[i_ + K] + 1) >> 1¦b_[i_] = __builtin_copysign(b_[i_], a_[i_])›;
+    extern T a_, b_; extern U c_; a_ ‹=¦*=¦/=› ‹b_ * c_¦-c_¦b_ == c_¦b_ ? c_ : a_¦b_ * b_ + c_›;";
 
 /// The constraints of `asm` operands that GCC and Clang share on x86, and those of every target.
 const CONSTRAINTS: [&str; 16] = ["r", "m", "g", "X", "x", "v", "q", "a", "A", "t", "f", "y", "k", "rm", "o", "p"];
@@ -108,8 +124,16 @@ pub fn wrap(survey: &Survey<'_>, rng: &mut Rng) -> Option<Edit> {
 }
 
 pub fn insert(survey: &Survey<'_>, rng: &mut Rng) -> Option<Edit> {
+    insert_from(BEFORE, survey, rng)
+}
+
+pub fn insert_vector_code(survey: &Survey<'_>, rng: &mut Rng) -> Option<Edit> {
+    insert_from(ON_VECTORS, survey, rng)
+}
+
+fn insert_from(templates: &str, survey: &Survey<'_>, rng: &mut Rng) -> Option<Edit> {
     let stmt = survey.statement(rng)?;
-    let new = template::fill(survey, &template::draw(BEFORE, rng), Original::Stmt(stmt), rng)?;
+    let new = template::fill(survey, &template::draw(templates, rng), Original::Stmt(stmt), rng)?;
     Some(vec![survey.nodes.insert_before(stmt, [new.into()])])
 }
 

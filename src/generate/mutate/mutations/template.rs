@@ -95,6 +95,7 @@ impl Filler<'_, '_> {
                 rng,
             ),
             ("W", _) => variable(scope, is_object, rng),
+            ("P" | "Q", _) if rng.random_bool(0.35) => Some(values::outside_memory()),
             ("P" | "Q", _) => variable(scope, |it| matches!(it.class, Class::Pointer | Class::Array), rng)
                 .filter(|_| rng.random_bool(0.7))
                 .or_else(|| Some(variable(scope, is_object, rng)?.unary(UnaryOp::AddressOf))),
@@ -171,7 +172,10 @@ mod tests {
         let expressions =
             [expressions::OF_NUMBERS, expressions::OF_INTEGERS, expressions::OF_VECTORS, expressions::OF_ANY];
         let expressions = expressions.iter().flat_map(|list| list.lines()).map(|line| format!("{line};"));
-        let statements = [statements::AROUND, statements::BEFORE].into_iter().flat_map(str::lines).map(String::from);
+        let statements = [statements::AROUND, statements::BEFORE, statements::ON_VECTORS]
+            .into_iter()
+            .flat_map(str::lines)
+            .map(String::from);
         for line in expressions.chain(statements) {
             for seed in 0..20 {
                 let template = draw(&line, &mut crate::random::rng(seed, 0));

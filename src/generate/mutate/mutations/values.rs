@@ -32,28 +32,39 @@ pub fn floating_constant(rng: &mut Rng) -> Expr {
     }
 }
 
+/// An address that an optimiser knows nothing of, so that no store to it is dead.
+pub fn outside_memory() -> Expr {
+    let memory = Declaration::new("outside_memory", TypeKind::Array(Box::new(IntKind::Char.into()), None));
+    ExprKind::Statements(vec![memory.with_storage(Storage::Extern).into(), Expr::name("outside_memory").into()]).into()
+}
+
 pub fn integer_type(rng: &mut Rng) -> Type {
     IntKind::ALL[rng.random_range(0..IntKind::ALL.len())].into()
 }
 
-/// One that a vector or a complex number can be made of.
+/// One that a vector can be made of.
 pub fn element_type(class: Class, rng: &mut Rng) -> Type {
     match class {
-        Class::Floating => [FloatKind::Float, FloatKind::Double, FloatKind::LongDouble][rng.random_range(0..3)].into(),
+        Class::Floating if rng.random_bool(0.1) => Type::named("_Float16"),
+        Class::Floating => standard_floating_type(rng),
         _ => IntKind::ALL[rng.random_range(1..IntKind::ALL.len())].into(),
     }
 }
 
+fn standard_floating_type(rng: &mut Rng) -> Type {
+    [FloatKind::Float, FloatKind::Double, FloatKind::LongDouble][rng.random_range(0..3)].into()
+}
+
 pub fn floating_type(rng: &mut Rng) -> Type {
     match rng.random_range(0..16) {
-        0..2 => TypeKind::Complex(element_type(Class::Floating, rng).into()).into(),
+        0..2 => TypeKind::Complex(standard_floating_type(rng).into()).into(),
         2 => TypeKind::Complex(Box::new(
             [IntKind::Char, IntKind::Int, IntKind::UnsignedLong][rng.random_range(0..3)].into(),
         ))
         .into(),
         3 => Type::named("__float128"),
-        // Some compilers lack these, and no decimal value may meet another floating one.
-        4 if rng.random_bool(0.4) => Type::named(["_Float16", "_Decimal64"][rng.random_range(0..2)]),
+        // Clang lacks it, and it may not meet another floating type.
+        4 if rng.random_bool(0.2) => Type::named("_Decimal64"),
         _ => element_type(Class::Floating, rng),
     }
 }
@@ -67,7 +78,12 @@ pub fn power_of_two(rng: &mut Rng) -> Expr {
     Expr::int(1 << rng.random_range(0..=6))
 }
 
+/// Mostly as wide as some register.
 pub fn vector_of(element: Type, rng: &mut Rng) -> Type {
-    let bytes = Expr::from(ExprKind::SizeOfType(element.clone().into())).binary(BinaryOp::Mul, power_of_two(rng));
+    let size = Expr::from(ExprKind::SizeOfType(element.clone().into()));
+    let bytes = match rng.random_range(0..8) {
+        0..3 => size.binary(BinaryOp::Mul, Expr::int(1 << rng.random_range(0..=3))),
+        _ => Expr::int([16, 32, 64, 64, 128][rng.random_range(0..5)]),
+    };
     TypeKind::Vector(element.into(), bytes.into()).into()
 }
