@@ -101,7 +101,7 @@ pub(super) fn examine_pack(
     let mut look_at = |part: &[String], ids: &[ConfigurationId]| {
         let left_out = subject.toolchain.ids().filter(|id| !ids.contains(id)).collect();
         let subject = Subject { case: &pack.with_only(part), ..subject };
-        let seen = first_pass(runners, subject, &ConfigurationChoice { left_out, cut: choice.cut.clone() })?;
+        let seen = first_pass(runners, subject, &ConfigurationChoice { left_out, ..choice.clone() })?;
         conclude(runners, subject, seen, is_confirmed)
     };
     let mut looks = vec![Look { case: pack.clone(), evidence, ..Look::default() }];
