@@ -49,7 +49,8 @@ impl Status {
         };
         let twin = bug.possibly_same_as.as_ref().map(|twin| format!("possibly the same as {}", printable(twin)));
         let invalid = bug.on_invalid_code.then(|| "on invalid code".into());
-        let marks: Vec<String> = [state, invalid, bug.known.then(|| "known".into()), twin].into_iter().flatten().collect();
+        let marks: Vec<String> =
+            [state, invalid, bug.known.then(|| "known".into()), twin].into_iter().flatten().collect();
         if marks.is_empty() { String::new() } else { format!(" ({})", marks.join(", ")) }
     }
 
