@@ -27,6 +27,7 @@ pub mod report;
 pub mod schedule;
 pub mod store;
 pub mod suite;
+pub mod trials;
 pub mod vectors;
 
 #[cfg(test)]

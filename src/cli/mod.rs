@@ -18,6 +18,7 @@ mod score;
 mod source;
 mod status;
 mod triage;
+mod trials;
 mod vectors;
 
 use std::io::Write;
@@ -72,6 +73,8 @@ enum Command {
     Score(score::Arguments),
     /// Replay many orders: tables, t-tests and plots
     Compare(compare::Arguments),
+    /// Repeat live campaigns under several settings, and compare their bugs and their times to each
+    Trials(trials::Arguments),
     /// Write the best programs for a time budget as a corpus, in order
     #[command(alias = "distill")]
     Distil(distil::Arguments),
@@ -105,6 +108,7 @@ impl Command {
             Self::Order(arguments) => order::run(arguments),
             Self::Score(arguments) => score::run(arguments),
             Self::Compare(arguments) => compare::run(arguments),
+            Self::Trials(arguments) => trials::run(arguments),
             Self::Distil(arguments) => distil::run(arguments),
             Self::Report(arguments) => report::run(arguments),
             Self::Merge(arguments) => merge::run(arguments),

@@ -8,7 +8,7 @@ use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 
 use crate::display::printable;
-use crate::metrics::five_numbers;
+use crate::metrics::{Estimate, five_numbers};
 
 /// Okabe and Ito's colours, which stay apart for colour-blind readers.
 const COLOURS: [RGBColor; 7] = [
@@ -40,6 +40,12 @@ pub type Points = Vec<(f64, Vec<f64>)>;
 pub struct Series {
     pub label: String,
     pub points: Points,
+}
+
+/// A value that changes in steps, from each x on.
+pub struct Band {
+    pub label: String,
+    pub points: Vec<(f64, Estimate)>,
 }
 
 fn span(values: impl Iterator<Item = f64>) -> Range<f64> {
@@ -79,19 +85,68 @@ fn grid<'a, 'svg>(
     Ok(chart)
 }
 
+/// The corners of a line on which each value holds from its x to the next, and the last until `end`.
+fn corners(points: &[(f64, f64)], end: f64) -> Vec<(f64, f64)> {
+    let ends = points.iter().skip(1).map(|(x, _)| *x).chain([end]);
+    points.iter().zip(ends).flat_map(|((x, y), until)| [(*x, *y), (until, *y)]).collect()
+}
+
 /// Each value holds from its x to the next, and the last until `end`.
 pub fn steps(axes: &Axes<'_>, points: &[(f64, f64)], end: f64) -> Result<String> {
-    let ends = points.iter().skip(1).map(|(x, _)| *x).chain([end]);
-    let corners = points.iter().zip(ends).flat_map(|((x, y), until)| [(*x, *y), (until, *y)]);
     let mut svg = String::new();
     {
         let root = SVGBackend::with_string(&mut svg, (480, 320)).into_drawing_area();
         let area = root.titled(&printable(axes.title), TITLE_FONT)?;
         let ys = span(points.iter().map(|(_, y)| *y).chain([0.0, 1.0]));
-        grid(&area, axes, 0.0..end.max(1e-3), ys)?.draw_series(LineSeries::new(corners, COLOURS[0].stroke_width(2)))?;
+        let line = LineSeries::new(corners(points, end), COLOURS[0].stroke_width(2));
+        grid(&area, axes, 0.0..end.max(1e-3), ys)?.draw_series(line)?;
         root.present()?;
     }
     Ok(svg)
+}
+
+/// A chart with a legend beside it. `draw` gets each label's number, and the style of its line.
+fn with_legend(
+    axes: &Axes<'_>,
+    (xs, ys): (Range<f64>, Range<f64>),
+    labels: &[&String],
+    draw: impl Fn(&mut Chart<'_, '_>, usize, ShapeStyle) -> Result<()>,
+) -> Result<String> {
+    let size = (680 + label_width(labels.iter().copied()), 420.max(80 + 22 * labels.len() as u32));
+    let mut svg = String::new();
+    {
+        let root = SVGBackend::with_string(&mut svg, size).into_drawing_area();
+        root.fill(&WHITE)?;
+        let (area, legend) = root.titled(&printable(axes.title), TITLE_FONT)?.split_horizontally(640);
+        let mut chart = grid(&area, axes, xs, ys)?;
+        for (number, label) in labels.iter().enumerate() {
+            let line = COLOURS[number % COLOURS.len()].stroke_width(if number < COLOURS.len() { 2 } else { 1 });
+            draw(&mut chart, number, line)?;
+            let y = 24 + 22 * number as i32;
+            legend.draw(&PathElement::new([(4, y), (28, y)], line))?;
+            legend.draw(&Text::new(printable(label), (34, y - 6), FONT))?;
+        }
+        root.present()?;
+    }
+    Ok(svg)
+}
+
+/// Lines as in [`steps`], each within the band of its intervals.
+pub fn bands(axes: &Axes<'_>, bands: &[Band], end: f64) -> Result<String> {
+    let ends = |estimate: &Estimate| estimate.interval.unwrap_or([estimate.value; 2]);
+    let ys = span(bands.iter().flat_map(|band| &band.points).map(|(_, estimate)| ends(estimate)[1]).chain([0.0, 1.0]));
+    let labels: Vec<&String> = bands.iter().map(|band| &band.label).collect();
+    with_legend(axes, (0.0..end, ys), &labels, |chart, number, line| {
+        let edge = |of: &dyn Fn(&Estimate) -> f64| {
+            let mut points: Vec<_> = bands[number].points.iter().map(|(x, estimate)| (*x, of(estimate))).collect();
+            points.dedup_by_key(|(_, y)| *y);
+            corners(&points, end)
+        };
+        let outline = edge(&|it| ends(it)[0]).into_iter().chain(edge(&|it| ends(it)[1]).into_iter().rev());
+        chart.draw_series([Polygon::new(outline.collect::<Vec<_>>(), line.color.mix(0.15))])?;
+        chart.draw_series(LineSeries::new(edge(&|it| it.value), line))?;
+        Ok(())
+    })
 }
 
 /// A line through the medians, with a bar from the lower to the upper quartile.
@@ -101,36 +156,20 @@ pub fn lines(axes: &Axes<'_>, series: &[Series]) -> Result<String> {
     };
     let all = || series.iter().flat_map(spreads);
     let (xs, ys) = (span(all().map(|(x, _)| x)), span(all().flat_map(|(_, numbers)| [0.0, numbers[3]])));
-    let legend_width = label_width(series.iter().map(|series| &series.label)) + 40;
-    let mut svg = String::new();
-    {
-        let root = SVGBackend::with_string(&mut svg, (640 + legend_width, 420.max(80 + 22 * series.len() as u32)))
-            .into_drawing_area();
-        root.fill(&WHITE)?;
-        let (area, legend) = root.titled(&printable(axes.title), TITLE_FONT)?.split_horizontally(640);
-        let mut chart = grid(&area, axes, xs.clone(), ys)?;
-        for (number, one) in series.iter().enumerate() {
-            let colour = COLOURS[number % COLOURS.len()];
-            let line = colour.stroke_width(if number < COLOURS.len() { 2 } else { 1 });
-            // Side by side, so that bars at one x do not hide each other.
-            let shift =
-                (number as f64 - (series.len() - 1) as f64 / 2.0) * (xs.end - xs.start) * 0.02 / series.len() as f64;
-            let points = spreads(one);
-            chart.draw_series(LineSeries::new(points.iter().map(|(x, numbers)| (x + shift, numbers[2])), line))?;
-            for (x, numbers) in points.iter().filter(|_| points.len() <= 40) {
-                chart.draw_series([PathElement::new(
-                    [(x + shift, numbers[1]), (x + shift, numbers[3])],
-                    colour.mix(0.6),
-                )])?;
-                chart.draw_series([Circle::new((x + shift, numbers[2]), 3, colour.filled())])?;
-            }
-            let y = 24 + 22 * number as i32;
-            legend.draw(&PathElement::new([(4, y), (28, y)], line))?;
-            legend.draw(&Text::new(printable(&one.label), (34, y - 6), FONT))?;
+    let labels: Vec<&String> = series.iter().map(|series| &series.label).collect();
+    with_legend(axes, (xs.clone(), ys), &labels, |chart, number, line| {
+        // Side by side, so that bars at one x do not hide each other.
+        let shift =
+            (number as f64 - (series.len() - 1) as f64 / 2.0) * (xs.end - xs.start) * 0.02 / series.len() as f64;
+        let points = spreads(&series[number]);
+        chart.draw_series(LineSeries::new(points.iter().map(|(x, numbers)| (x + shift, numbers[2])), line))?;
+        for (x, numbers) in points.iter().filter(|_| points.len() <= 40) {
+            let bar = [(x + shift, numbers[1]), (x + shift, numbers[3])];
+            chart.draw_series([PathElement::new(bar, line.color.mix(0.6))])?;
+            chart.draw_series([Circle::new((x + shift, numbers[2]), 3, line.color.filled())])?;
         }
-        root.present()?;
-    }
-    Ok(svg)
+        Ok(())
+    })
 }
 
 /// One box for each label, from top to bottom: the quartiles, with whiskers to the extremes.

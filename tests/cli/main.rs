@@ -25,4 +25,5 @@ mod sandbox;
 mod score;
 mod surroundings;
 mod triage;
+mod trials;
 mod vectors;
