@@ -74,7 +74,9 @@ def main() -> None:
     arguments = parser.parse_args()
     folder, rng = fresh("identity"), random.Random(arguments.seed)
     (folder / "in").mkdir()
-    faults = [path for path in sorted((ROOT / "tests" / "faults").glob("*.c")) if not re.search("-(ice|hang)-", path.name)]
+    faults = [
+        path for path in sorted((ROOT / "tests" / "faults").glob("*.c")) if not re.search("-(ice|hang)-", path.name)
+    ]
     for fault in faults:
         shown = 0
         # Some dresses keep a fault from showing.

@@ -15,6 +15,8 @@ use crate::process::Runner;
 
 /// The interpreter's steps. Many mutants never end, and a longer wait would cost more than their compiles.
 const STEPS: u64 = 2_000_000;
+/// The interpreter's bytes. A mutant's huge local array would overflow a real stack, at some levels only.
+const MEMORY: u64 = 8 << 20;
 /// A mutant's first compile gets this long. Nearly all take a hundredth of it.
 const SHORT_LIMIT: Duration = Duration::from_secs(2);
 
@@ -40,25 +42,23 @@ impl Subject<'_> {
 
     /// Asked before every run, whoever wants it: a mutant's binary starts only if the interpreter calls it defined.
     pub(super) fn may_run(&self, runner: &mut Runner, configuration: &Configuration) -> Result<bool> {
-        Ok(match self.case.mutant {
-            None => true,
-            Some(Mutant::CompileOnly) => false,
-            Some(Mutant::MayRun) => matches!(self.interpret(runner, configuration, STEPS)?, Outcome::Defined { .. }),
-        })
+        Ok(self.case.mutant.is_none() || self.defined_outcome(runner, configuration)?.is_some())
     }
 
     /// The interpreter's answer, if it makes the mutant worth running. An abort loses the output, so it is not.
     pub(super) fn mutant_answer(&self, runner: &mut Runner, group: &Group) -> Result<Option<Interpretation>> {
+        let outcome = self.defined_outcome(runner, &self.toolchain.preprocessors(group)[0])?;
+        Ok(outcome.filter(|it| !matches!(it, Outcome::Defined { exit: Exit::Abort, .. })).map(Interpretation::of))
+    }
+
+    fn defined_outcome(&self, runner: &mut Runner, compiler: &Configuration) -> Result<Option<Outcome>> {
         if self.case.mutant != Some(Mutant::MayRun) {
             return Ok(None);
         }
-        let parsed = self.parse(runner, &self.toolchain.preprocessors(group)[0])?;
-        let run =
-            |parsed: super::Parsed| parsed.run(runner, parsed.dialect, Limits { steps: STEPS, ..Limits::default() });
-        let outcome = parsed.ok().map(run).transpose()?;
-        Ok(outcome
-            .filter(|outcome| matches!(outcome, Outcome::Defined { exit: Exit::Status(_), .. }))
-            .map(Interpretation::of))
+        let Ok(parsed) = self.parse(runner, compiler)? else { return Ok(None) };
+        let outcome =
+            parsed.run(runner, parsed.dialect, Limits { steps: STEPS, memory: MEMORY, ..Limits::default() })?;
+        Ok(matches!(outcome, Outcome::Defined { .. }).then_some(outcome))
     }
 
     /// A mutant's first trial. `None` if the compile is slow or large where a plain program's would not be, which

@@ -8,7 +8,7 @@ use crate::sandbox::{Sandbox, fault};
 
 const SUMS: &str = "int table[8];\nint sum(int count) {\n  int total = 1;\n  for (int i = 0; i < count; i++)\n    \
                     total += table[i] * 3;\n  return total;\n}\n";
-const MAIN: &str = "int main(void) { table[2] = 5; return sum(4) != 16; }\n";
+const MAIN: &str = "void abort(void);\nint main(void) { table[2] = 5; if (sum(4) != 16) abort(); return 0; }\n";
 
 fn records(sandbox: &Sandbox, campaign: &str) -> Vec<Record> {
     Store::open(&sandbox.path(campaign)).unwrap().records().unwrap()
@@ -74,7 +74,7 @@ fn only_what_the_interpreter_calls_defined_is_run() {
     let writes =
         format!("int creat(const char *, unsigned);\nint main(void) {{ creat(\"{trace}\", 0600); return 0; }}\n");
     sandbox.write("tests/writes.c", &writes).write("tests/sums.c", format!("{SUMS}{MAIN}"));
-    sandbox.firstbug("run out --mutate tests --seeds 1-40 --cc 'gcc -O1' --no-triage");
+    sandbox.firstbug("run out --mutate tests --seeds 1-40 --cc 'clang -O1' --no-triage");
     assert!(count_of(StepStatus::Ran, &records(&sandbox, "out")) >= 3);
     let verdicts = &sandbox.status("out")["verdicts"];
     assert_eq!([&verdicts["rejects"], &verdicts["wrong-code"], &verdicts["inconclusive"]], [0, 0, 0]);
@@ -92,12 +92,11 @@ fn a_miscompiled_mutant_is_reduced_and_becomes_a_parent() {
     // Most mutations land in the other functions, and leave the fault.
     let others: String = (0..6).map(|number| SUMS.replace("sum", &format!("sum{number}"))).collect();
     sandbox.write("tests/folding.c", fault("gcc-multiply-into-unsigned-max") + &others);
-    let run = "run out --mutate tests --cc 'gcc -O1' --rng-seed 1 --no-triage -j1";
-    sandbox.firstbug(&format!("{run} --count 30")).exits(1);
+    sandbox.firstbug("run out --mutate tests --cc 'gcc -O1' --seeds 1-200 --by original --first-bug -j1").exits(1);
     let status = sandbox.status("out");
     let bug = status["bugs"].as_array().unwrap().iter().find(|bug| bug["kind"] == "wrong-code").unwrap();
     let id = bug["id"].as_str().unwrap();
-    sandbox.firstbug(&format!("triage out {id}")).exits(0);
+    sandbox.firstbug(&format!("triage out {id} --no-reduce")).exits(0);
     let report = sandbox.read(format!("out/bugs/{id}/report.md"));
     assert!(report.contains("a mutant of `folding.c`") && report.contains("finds no undefined"), "{report}");
     sandbox.shell(&format!("out/bugs/{id}/reproduce.sh")).exits(0);

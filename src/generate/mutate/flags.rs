@@ -53,6 +53,11 @@ pub const RARELY_USED: &str = "-g -g3 -fPIC -fnon-call-exceptions -fnon-call-exc
 pub const PROCESSORS: &str = "-msse4.2 -mavx -mavx2 -mxop -mavx512f -mavx512f -mavx512vl -mavx512bw -mavx512dq \
     -mavx512vbmi2 -mavx512fp16 -march=sapphirerapids -march=skylake-avx512 -march=knl -march=znver2 -march=k8";
 
+/// Whether it is one of the rarely used flags of which compilers refuse most pairs.
+pub fn excludes_others(flag: &str) -> bool {
+    pattern!("^-(?:fsanitize=(?:address|thread|memory)|mabi=|mcmodel=|mx?32)").is_match(flag)
+}
+
 fn is_listed(list: &str, flag: &str) -> bool {
     let name = capture(pattern!("^-f(?:no-)?([A-Za-z0-9-]+)(?:=[a-z0-9,:-]+)?$"), flag).unwrap_or_default();
     list.split(' ').any(|entry| entry.strip_suffix('*').map_or(entry == name, |start| name.starts_with(start)))

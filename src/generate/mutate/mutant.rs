@@ -5,11 +5,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use super::flags::{PROCESSORS, RARELY_USED, is_neutral};
+use super::flags::{PROCESSORS, RARELY_USED, excludes_others, is_neutral};
 use super::mutations;
 use super::parents::Parent;
 use crate::c::edits::Nodes;
-use crate::c::syntax::{Expr, ExprKind, Unit};
+use crate::c::syntax::{Declaration, Expr, ExprKind, IntKind, Type, Unit};
 use crate::c::{Dialect, Exit, Limits, Outcome, Program, Target};
 use crate::case::Mutant;
 use crate::random::Rng;
@@ -53,7 +53,7 @@ fn is_whole_program(program: &Program<'_>, unit: &Unit) -> bool {
 /// It goes no higher than `wanted`, as running costs time.
 fn standing(units: &[Unit; 1], wanted: Standing) -> Standing {
     let is_defined = |program: &Program<'_>| {
-        let outcome = program.run(Limits { steps: STEPS, memory: 16 << 20, ..Limits::default() });
+        let outcome = program.run(Limits { steps: STEPS, memory: 8 << 20, ..Limits::default() });
         matches!(outcome, Outcome::Defined { exit: Exit::Status(_), .. })
     };
     match check(units) {
@@ -75,9 +75,14 @@ fn with_exits_for_aborts(units: &[Unit; 1]) -> Option<[Unit; 1]> {
         }
         _ => false,
     };
-    let exit = |(call, status)| nodes.replace(call, Expr::call("__builtin_exit", [Expr::int(status)]));
+    let exit = |(call, status)| nodes.replace(call, Expr::call("exit", [Expr::int(status)]));
     let changes: Vec<_> = nodes.all::<Expr>().filter(is_abort).zip((1..100).cycle()).map(exit).collect();
-    nodes.apply(&changes).try_into().ok()
+    let [mut unit]: [Unit; 1] = nodes.apply(&changes).try_into().ok()?;
+    if !changes.is_empty() {
+        let exit = Declaration::new("exit", Type::void().function(vec![Declaration::unnamed(IntKind::Int)]));
+        unit.items.insert(0, exit.into());
+    }
+    Some([unit])
 }
 
 /// The mutated tree, and whether it was kept defined.
@@ -123,6 +128,9 @@ fn flags(parent: &Parent, donor: Option<&Parent>, code: &str, is_to_run: bool, r
     let count = rng.random_range(0..=MOST_RARE_FLAGS);
     // GCC's verifiers find faults that a release build would pass over.
     let mut flags: Vec<&str> = ["-fchecking"].into_iter().chain(rare.sample(rng, count).copied()).collect();
+    let mut has_exclusive = false;
+    flags.retain(|flag| !excludes_others(flag) || !std::mem::replace(&mut has_exclusive, true));
+    flags.retain(|flag| *flag != "-m32" || !code.contains("__int128"));
     let processors: Vec<&str> = PROCESSORS.split(' ').collect();
     flags.extend(processors.choose(rng).filter(|_| rng.random_bool(WITH_ANOTHER_PROCESSOR)));
     flags.extend((code.contains("_Float16") && rng.random_bool(0.7)).then_some("-mavx512fp16"));

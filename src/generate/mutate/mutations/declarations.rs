@@ -11,7 +11,7 @@ use crate::random::Rng;
 
 const OF_FUNCTIONS: &str = "
     ‹noinline¦always_inline¦flatten¦cold¦hot¦used¦nothrow¦leaf›
-    ‹const¦pure¦noreturn¦returns_twice¦malloc¦returns_nonnull¦nonnull›
+    ‹const¦pure¦noreturn¦returns_twice¦malloc¦nonnull›
     ‹const¦pure¦returns_twice¦noreturn›
     ‹ms_abi¦naked¦no_split_stack¦force_align_arg_pointer¦preserve_most¦regcall¦vectorcall¦minsize¦optnone›
     ‹simd¦simd(\"inbranch\")¦transaction_safe¦constructor¦no_sanitize_address›
@@ -21,7 +21,7 @@ const OF_FUNCTIONS: &str = "
     ‹zero_call_used_regs(\"all\")¦patchable_function_entry(2, 1)¦no_caller_saved_registers›";
 
 const OF_OBJECTS: &str = "
-    aligned(‹1¦2¦32¦64¦4096¦1 << 28›)
+    aligned(‹1¦2¦32¦64¦4096¦32768›)
     ‹packed¦may_alias¦used¦unused¦nonstring›";
 
 const OF_RECORDS: &str = "
@@ -52,7 +52,9 @@ fn another_type(survey: &Survey<'_>, old: &Type, rng: &mut Rng) -> Type {
         {
             values::element_type(if rng.random_bool(0.8) { class } else { Class::Floating }, rng)
         }
-        (_, 0) => values::vector_of(values::element_type(class, rng), rng),
+        // Another class of type often makes the program invalid, which only the checker can tell.
+        (Class::Integer, _) if !survey.is_checked() && rng.random_bool(0.8) => values::integer_type(rng),
+        (_, 0) if survey.is_checked() => values::vector_of(values::element_type(class, rng), rng),
         (Class::Integer, 3..) | (Class::Floating, 1) => values::integer_type(rng),
         _ => values::floating_type(rng),
     }
@@ -107,7 +109,10 @@ pub fn change_shape(survey: &Survey<'_>, rng: &mut Rng) -> Option<Edit> {
     let new: Type = match &ty.kind {
         TypeKind::Vector(element, _) => values::vector_of((**element).clone(), rng),
         TypeKind::Array(element, _) => {
-            let is_local = nodes.around::<Stmt>(ty).is_some()
+            let is_automatic = nodes
+                .around::<Declaration>(ty)
+                .is_some_and(|it| it.storage == Storage::Default && it.initializer.is_none());
+            let is_local = (nodes.around::<Stmt>(ty).is_some() && is_automatic)
                 || nodes.around::<Type>(ty).is_some_and(|it| matches!(it.kind, TypeKind::Function(_)));
             let variable = template::variable(&survey.scope(ty), |it| it.class == Class::Integer, rng);
             let length = match variable.filter(|_| is_local && rng.random_bool(0.6)) {
@@ -147,6 +152,8 @@ pub fn qualify(survey: &Survey<'_>, rng: &mut Rng) -> Option<Edit> {
     let is_global = survey.nodes.parent::<Item>(declaration).is_some();
     let register = REGISTERS[rng.random_range(0..REGISTERS.len())];
     let is_plain = declaration.storage == Storage::Default;
+    let address = Expr::name(declaration.name.clone()?).unary(UnaryOp::AddressOf);
+    let fits_register = is_local && is_plain && class != Class::Array && survey.own::<Expr>().all(|it| *it != address);
     Some(change_all(survey, declaration, |it| match (class, how) {
         (Class::Function, _) if is_global && it.storage != Storage::Typedef => {
             (it.storage, it.inline) = (if is_plain { Storage::Static } else { Storage::Default }, how < 4);
@@ -156,9 +163,9 @@ pub fn qualify(survey: &Survey<'_>, rng: &mut Rng) -> Option<Edit> {
         (_, 1) if class != Class::Array && it.bit_width.is_none() => it.ty.qualifiers.atomic ^= true,
         (_, 2) if is_plain && (is_global || (is_local && it.initializer.is_none())) => it.storage = Storage::Static,
         (_, 3) if is_global && it.storage != Storage::Typedef => it.thread_local ^= true,
-        (_, 3) if is_local && is_plain && class != Class::Array => it.storage = Storage::Register,
+        (_, 3) if fits_register => it.storage = Storage::Register,
         (_, 4 | 5) if it.initializer.is_some() && class != Class::Array => it.initializer = None,
-        (_, 6) if is_local && is_plain && !matches!(class, Class::Array | Class::Record) => {
+        (_, 6) if fits_register && class != Class::Record => {
             (it.storage, it.asm_label) = (Storage::Register, Some(register.into()));
         }
         _ => match &mut it.ty.kind {

@@ -78,13 +78,15 @@ pub const OF_ANY: &str = "
 
 pub fn change_operator(survey: &Survey<'_>, rng: &mut Rng) -> Option<Edit> {
     use BinaryOp::*;
-    let has_operator = |expr: &&Expr| matches!(expr.kind, ExprKind::Binary(..) | ExprKind::Assign(..));
+    let has_operator =
+        |expr: &&Expr| matches!(expr.kind, ExprKind::Binary(..) | ExprKind::Assign(..)) && survey.is_computed(expr);
     let expr = survey.own::<Expr>().filter(has_operator).choose(rng)?;
     let (ExprKind::Binary(_, left, right) | ExprKind::Assign(_, left, right)) = &expr.kind else { return None };
     let operators: &[BinaryOp] = match (survey.class(left), survey.class(right)) {
         (Class::Integer, Class::Integer) => BinaryOp::ALL,
-        (Class::Vector, _) => &[Add, Sub, Mul, Div, Rem, Shl, Shr, BitAnd, BitXor],
-        (left, right) if left.is_arithmetic() && right.is_arithmetic() => &[Add, Sub, Mul, Div, Lt, Ge, Eq, Ne],
+        (Class::Vector, _) if survey.is_checked() => &[Add, Sub, Mul, Div, Rem, Shl, Shr, BitAnd, BitXor],
+        (Class::Vector, _) => &[Add, Sub, Mul, Div],
+        (left, right) if left.is_arithmetic() && right.is_arithmetic() => &[Add, Sub, Mul, Div, Eq, Ne],
         (Class::Pointer, Class::Pointer) => &[Lt, Ge, Eq, Ne],
         _ => return None,
     };
@@ -165,14 +167,14 @@ pub fn change_arguments(survey: &Survey<'_>, rng: &mut Rng) -> Option<Edit> {
     let place = rng.random_range(0..arguments.len().max(1));
     let any = template::variable(&scope, |_| true, rng).filter(|_| rng.random_bool(0.6));
     let any = any.unwrap_or_else(|| values::constant(rng));
-    let how = rng.random_range(0..6);
-    match how {
+    let count = arguments.len();
+    match rng.random_range(0..6) {
         0 if !arguments.is_empty() => drop(arguments.remove(place)),
         1 if arguments.len() > 1 => arguments.swap(0, place.max(1)),
         2..5 if !arguments.is_empty() => arguments[place] = any,
         _ => arguments.insert(place, any),
     }
-    if !callee.to_string().starts_with("__") && (how == 0 || how == 5) {
+    if !callee.to_string().starts_with("__") && arguments.len() != count {
         let signature =
             Signature { result: IntKind::Int.into(), parameters: Vec::new(), variadic: false, prototype: false };
         callee = callee.cast(Type::from(TypeKind::Function(signature.into())).pointer());

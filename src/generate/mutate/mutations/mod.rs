@@ -39,7 +39,7 @@ const MUTATIONS: [(Mutation, [u32; 2]); 22] = [
     (statements::change_constraint, [0, 3]),
     (declarations::change_type, [10, 4]),
     (declarations::change_type_everywhere, [6, 2]),
-    (declarations::change_shape, [6, 4]),
+    (declarations::change_shape, [6, 2]),
     (declarations::qualify, [3, 3]),
     (declarations::add_attribute, [3, 14]),
     (declarations::change_record, [3, 4]),

@@ -70,7 +70,7 @@ pub const ON_VECTORS: &str = "
     extern Y a_, b_; a_ = (Y) ((a_ ‹<¦!=¦>=› ‹b_¦0›) ‹&¦|¦+› (b_ ‹==¦>› ‹a_¦1›));
     extern ‹V¦Y› a_, b_; a_[‹I¦0¦K›] ‹=¦+=› b_[‹J¦0›] ‹¦* L¦+ a_[0]›;
     extern ‹V¦Y› a_, b_; extern __typeof__(__builtin_shufflevector(a_, b_, 0, 0)) c_; c_ ‹=¦+=› __builtin_shufflevector(a_, ‹b_¦a_¦-a_›, ‹0¦1¦-1›, ‹0¦1¦-1›);
-    extern ‹V¦Y› a_, b_; a_ = __builtin_shuffle(a_, ‹¦b_,› ‹a_ < b_¦(__typeof__(a_ < b_)) { K, }¦(a_ == b_) + K›);
+    extern ‹V¦Y› a_, b_; a_ = __builtin_shuffle(a_, ‹¦b_,› ‹a_ < b_¦(a_ < b_) ^ K¦(a_ == b_) + K›);
     typedef N x_ __attribute__((vector_size(sizeof(N) * Z))); typedef F y_ __attribute__((vector_size(sizeof(F) * Z))); extern x_ a_; extern y_ b_; ‹a_ = __builtin_convertvector(b_, x_)¦b_ += __builtin_convertvector(a_, y_)¦a_ &= __builtin_convertvector(b_ > 0, x_)›;
     extern union { V a; Y b; T c; } u_; u_.a ‹+=¦/=¦>>=› ‹(N) I¦u_.a¦(N) u_.c›; u_.b ‹*=¦-=› ‹u_.b¦(F) K›; L = u_.c;
     extern V a_, f_() __attribute__((‹ms_abi¦const¦returns_twice¦cold›)); extern Y b_; a_ ‹=¦+=› f_(‹a_¦I, b_¦b_, a_, (T) I¦(V) { I }, (Y) {}›);

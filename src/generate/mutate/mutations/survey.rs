@@ -53,6 +53,10 @@ impl<'t> Survey<'t> {
         Self { nodes: Nodes::of(units), donor, types, number }
     }
 
+    pub fn is_checked(&self) -> bool {
+        self.types.is_some()
+    }
+
     /// A name that no other mutation of this mutant gives.
     pub fn fresh(&self, stem: &str) -> Name {
         format!("{stem}_m{}", self.number).into()
@@ -72,7 +76,9 @@ impl<'t> Survey<'t> {
             );
             let is_fixed =
                 matches!(stmt.kind, StmtKind::Declaration(_) | StmtKind::Pragma(_) | StmtKind::LocalLabels(_));
-            !(is_in_header_of_loop || is_fixed || stmt.is_label() || self.follows_pragma(stmt))
+            // The last statement in `({ … })` is its value.
+            let is_in_expression = self.nodes.parent::<Expr>(*stmt).is_some();
+            !(is_in_header_of_loop || is_in_expression || is_fixed || stmt.is_label() || self.follows_pragma(stmt))
         };
         self.own().filter(is_free).choose(rng)
     }

@@ -49,6 +49,8 @@ struct Filler<'a, 't> {
     original: Original<'t>,
     scope: Vec<Variable<'t>>,
     rng: &'a mut Rng,
+    /// The name of an external array.
+    memory: Name,
     exprs: FxHashMap<Name, Option<Expr>>,
     types: FxHashMap<Name, Type>,
 }
@@ -67,7 +69,14 @@ pub fn fill<'t>(survey: &Survey<'t>, template: &str, original: Original<'t>, rng
         Original::Expr(expr) => survey.scope(expr),
         Original::Stmt(stmt) => survey.scope(stmt),
     };
-    let mut filler = Filler { original, scope, rng, exprs: FxHashMap::default(), types: FxHashMap::default() };
+    let mut filler = Filler {
+        original,
+        scope,
+        rng,
+        memory: survey.fresh("memory"),
+        exprs: FxHashMap::default(),
+        types: FxHashMap::default(),
+    };
     filler.block(&mut body);
     filler.exprs.values().all(Option::is_some).then_some(body)
 }
@@ -95,7 +104,7 @@ impl Filler<'_, '_> {
                 rng,
             ),
             ("W", _) => variable(scope, is_object, rng),
-            ("P" | "Q", _) if rng.random_bool(0.35) => Some(values::outside_memory()),
+            ("P" | "Q", _) if rng.random_bool(0.35) => Some(values::outside_memory(&self.memory)),
             ("P" | "Q", _) => variable(scope, |it| matches!(it.class, Class::Pointer | Class::Array), rng)
                 .filter(|_| rng.random_bool(0.7))
                 .or_else(|| Some(variable(scope, is_object, rng)?.unary(UnaryOp::AddressOf))),

@@ -33,9 +33,9 @@ pub fn floating_constant(rng: &mut Rng) -> Expr {
 }
 
 /// An address that an optimiser knows nothing of, so that no store to it is dead.
-pub fn outside_memory() -> Expr {
-    let memory = Declaration::new("outside_memory", TypeKind::Array(Box::new(IntKind::Char.into()), None));
-    ExprKind::Statements(vec![memory.with_storage(Storage::Extern).into(), Expr::name("outside_memory").into()]).into()
+pub fn outside_memory(name: &Name) -> Expr {
+    let memory = Declaration::new(name.clone(), TypeKind::Array(Box::new(IntKind::Char.into()), None));
+    ExprKind::Statements(vec![memory.with_storage(Storage::Extern).into(), Expr::name(name.clone()).into()]).into()
 }
 
 pub fn integer_type(rng: &mut Rng) -> Type {

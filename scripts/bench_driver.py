@@ -1,21 +1,22 @@
-"""Runs one live campaign of one tool up to a CPU budget, and notes when each distinct bug appeared.
+"""Repeats campaigns of Csmith's own driver, compiler_test, on a proving ground, to set beside `firstbug trials`.
 
-Every tool is timed from outside in the same way: the CPU time of its whole process tree, when a failure shows on disk.
+It is timed from outside: the CPU time of its whole process tree, when a failure shows on disk.
 """
 
-import json
+import argparse
 import os
 import re
 import shlex
 import shutil
 import signal
+import statistics
 import subprocess
 import time
 import tomllib
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from measure import CAPPED, FIRSTBUG, firstbug_json, tree_cpu
+from measure import CAPPED, firstbug_json, fresh, tree_cpu
 
 DRIVER = "compiler_test"
 POLL = 0.05
@@ -51,14 +52,6 @@ def watch(command: list[str], folder: Path, budget: float, failures: Callable[[]
     return seen
 
 
-def race_firstbug(ground: Path, folder: Path, budget: float, flags: list[str]) -> Sightings:
-    command = [str(FIRSTBUG), "run", "out", "--config", str(ground), "--no-triage", "-j", "1", *flags]
-    seen = watch(command, folder, budget, lambda: (path.parent.name for path in folder.glob("out/bugs/*/program.c")))
-    return {
-        bug["title"]: seen[bug["id"]] for bug in firstbug_json(folder, "status", "out")["bugs"] if bug["id"] in seen
-    }
-
-
 def configurations(ground: Path) -> list[str]:
     compilers = tomllib.loads(ground.read_text())["compiler"]
     commands = [f"{one['command']} {level}".strip() for one in compilers for level in one.get("levels", [""])]
@@ -75,7 +68,7 @@ def wrapper(command: str, number: int, limit: int) -> str:
     )
 
 
-def race_driver(ground: Path, folder: Path, budget: float) -> Sightings:
+def campaign(ground: Path, folder: Path, budget: float) -> Sightings:
     commands = configurations(ground)
     limit = tomllib.loads(ground.read_text())["limits"]["compile"]
     for name in ("src", "failures"):
@@ -105,13 +98,22 @@ def race_driver(ground: Path, folder: Path, budget: float) -> Sightings:
     return bugs
 
 
-def race(tool: str, ground: Path, folder: Path, budget: float, run: int) -> Sightings:
-    """`tool` is the driver, or firstbug's flags. A run that is in `folder` already is not made again."""
-    result = folder / "bugs.json"
-    if not result.exists():
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir(parents=True)
-        flags = [*shlex.split(tool), "--rng-seed", str(run)]
-        bugs = race_driver(ground, folder, budget) if tool == DRIVER else race_firstbug(ground, folder, budget, flags)
-        result.write_text(json.dumps(bugs, indent=1))
-    return dict(json.loads(result.read_text()))
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("ground", type=Path)
+    parser.add_argument("--seconds", type=int, default=70, help="the CPU time of each campaign")
+    parser.add_argument("--repeats", type=int, default=10)
+    arguments = parser.parse_args()
+    ground, seconds = arguments.ground.resolve(), arguments.seconds
+    campaigns = [campaign(ground, fresh(f"driver/{repeat}"), seconds) for repeat in range(arguments.repeats)]
+    first = statistics.mean(min(bugs.values(), default=seconds) for bugs in campaigns)
+    print(f"{DRIVER} finds {statistics.mean(map(len, campaigns)):.1f} distinct bugs in {seconds} s of CPU time.")
+    print(
+        f"The mean time to the first is {first:.1f} s.\n\n| Bug | Seconds, in each campaign that found it |\n|---|---|"
+    )
+    for title in sorted({title for bugs in campaigns for title in bugs}):
+        print(f"| {title} | {', '.join(f'{bugs[title]:.1f}' for bugs in campaigns if title in bugs)} |")
+
+
+if __name__ == "__main__":
+    main()
