@@ -42,7 +42,7 @@ pub const RARELY_USED: &str = "-g -g3 -fPIC -fnon-call-exceptions -fnon-call-exc
     -fsanitize=thread -fsanitize=memory -fsanitize=float-cast-overflow -fsanitize-coverage=trace-cmp -fanalyzer \
     -fanalyzer -fharden-compares -fharden-conditional-branches -ftrivial-auto-var-init=pattern \
     -ftrivial-auto-var-init=zero -fzero-call-used-regs=all -fstack-protector-all -fstack-clash-protection \
-    -fstack-check=generic -fsplit-stack -finstrument-functions -fpack-struct -fshort-enums -fipa-pta \
+    -fstack-check=generic -finstrument-functions -fpack-struct -fshort-enums -fipa-pta \
     -floop-nest-optimize -fgraphite-identity -floop-parallelize-all -ftree-parallelize-loops=2 -fopenmp \
     -fselective-scheduling2 -fmodulo-sched -ftracer -funroll-all-loops -fno-vect-cost-model -ftree-vectorize \
     -fno-tree-dce -fno-tree-ccp -fno-tree-fre -fno-tree-forwprop -fno-tree-copy-prop -fno-tree-dominator-opts \

@@ -8,8 +8,8 @@ use rand::seq::IndexedRandom;
 use super::flags::{PROCESSORS, RARELY_USED, excludes_others, is_neutral};
 use super::mutations;
 use super::parents::Parent;
-use crate::c::edits::Nodes;
-use crate::c::syntax::{Declaration, Expr, ExprKind, IntKind, Type, Unit};
+use crate::c::edits::{Nodes, names};
+use crate::c::syntax::{Attribute, Declaration, Expr, ExprKind, IntKind, Item, Type, Unit};
 use crate::c::{Dialect, Exit, Limits, Outcome, Program, Target};
 use crate::case::Mutant;
 use crate::random::Rng;
@@ -47,7 +47,25 @@ fn check(units: &[Unit]) -> Result<Program<'_>, crate::c::CheckError> {
 fn is_whole_program(program: &Program<'_>, unit: &Unit) -> bool {
     let has_main =
         unit.items.iter().any(|item| item.declaration().is_some_and(|it| it.name.as_deref() == Some("main")));
-    has_main && program.violations().len() == 0 && program.missing_definition().is_none()
+    has_main && program.violations().len() == 0 && program.missing_definition().is_none() && !misdeclares_library(unit)
+}
+
+/// The interpreter goes by what the library's functions are, and a compiler by how the program declares them.
+fn misdeclares_library(unit: &Unit) -> bool {
+    let nodes = Nodes::of(std::slice::from_ref(unit));
+    let undefined = names::undefined(&nodes);
+    let gets_arguments = |name: &str| {
+        nodes.all::<Expr>().any(|expr| {
+            matches!(&expr.kind, ExprKind::Call(callee, arguments) if !arguments.is_empty() && **callee == Expr::name(name))
+        })
+    };
+    nodes.all::<Declaration>().any(|declaration| {
+        let Some((name, signature)) = declaration.name.as_deref().zip(declaration.signature()) else { return false };
+        let is_true = |attribute: &Attribute| &*attribute.name == "noreturn" && matches!(name, "abort" | "exit");
+        let promises = nodes.around::<Item>(declaration).is_some_and(mutations::is_own)
+            && !declaration.attributes.iter().all(is_true);
+        undefined.contains_key(name) && (promises || (!signature.prototype && gets_arguments(name)))
+    })
 }
 
 /// It goes no higher than `wanted`, as running costs time.
@@ -175,6 +193,18 @@ mod tests {
         static int sum(int *from, int count) { int total = 0; while (count-- > 0) total += from[count]; return total; }
         int main(void) { table[1] = pair.low + 3; if (sum(table, 4) * scale != 6) abort(); return 0; }";
     const DONOR: &str = "int a, b; int step(int c) { if (a > c) b ^= a << 1; return b; }";
+
+    #[test]
+    fn a_program_that_misdeclares_the_library_is_not_run() {
+        let of = |declaration: &str| {
+            let units = [parse(format!("{declaration}; int main(void) {{ exit(1.0L); }}")).unwrap()];
+            standing(&units, Standing::Defined)
+        };
+        assert!(of("_Noreturn void exit(int)") == Standing::Defined);
+        assert!(
+            of("void exit()") < Standing::Defined && of("__attribute__((const)) void exit(int)") < Standing::Defined
+        );
+    }
 
     #[test]
     fn mutants_differ_parse_and_are_mostly_valid_and_a_seed_gives_its_own_again() {
