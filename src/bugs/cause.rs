@@ -76,7 +76,7 @@ impl Cause {
     pub fn is_same(&self, other: &Self) -> bool {
         self.may_explain(&other.signature, &other.architecture)
             && (self.traits.pass().is_some() || self.stage == other.stage)
-            && similarity::may_be_same(&self.traits, &other.traits)
+            && similarity::are_alike(&self.traits, &other.traits)
     }
 }
 

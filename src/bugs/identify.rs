@@ -104,8 +104,11 @@ impl Identifier<'_> {
         }
         let Some(flags) = self.plainest_flags(runners.first(), &found)? else { return Ok(None) };
         let whole = self.with_flags(&found, &flags);
-        let sketch = self.analyst.sketch(runners, &whole, true)?;
-        if sketch.reduced.is_none() && whole.kind() == Verdict::WrongCode {
+        // Without the interpreter each step of a reduction takes seconds, and a small program says enough as it is.
+        let is_voted = whole.kind() == Verdict::WrongCode && !whole.finding.is_verified;
+        let reduces = !(is_voted && is_small(&whole.case));
+        let sketch = self.analyst.sketch(runners, &whole, reduces)?;
+        if reduces && sketch.reduced.is_none() && whole.kind() == Verdict::WrongCode {
             return Ok(None);
         }
         let mut exemplar = None;

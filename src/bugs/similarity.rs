@@ -24,24 +24,29 @@ fn passes_agree(one: &Traits, other: &Traits) -> bool {
     one.pass() == other.pass() || (is_needed_by(one, other.pass()) && is_needed_by(other, one.pass()))
 }
 
-/// For two failures of one kind, family and target: nothing speaks against their being one bug.
-pub fn may_be_same(one: &Traits, other: &Traits) -> bool {
-    // Whole generated programs all look alike, and those of one bug need not.
-    let least = match (one.pass(), one.reduced_bytes.and(other.reduced_bytes)) {
-        (None, _) => LEAST_WITHOUT,
-        (Some(_), Some(_)) => LEAST_WITH_A_PASS,
-        (Some(_), None) => 0.0,
-    };
+fn agree(one: &Traits, other: &Traits, least_with_a_pass: f64) -> bool {
+    let least = if one.pass().is_some() { least_with_a_pass } else { LEAST_WITHOUT };
     let [our_versions, their_versions] = [one, other].map(|traits| traits.versions.as_deref().unwrap_or_default());
     passes_agree(one, other)
         && !versions::conflict(our_versions, their_versions)
         && overlap(&one.constructs, &other.constructs).is_none_or(|share| share >= least)
 }
 
-/// The same, and their reduced programs speak for it.
+/// For two failures of one kind, family and target: their passes, versions and programs agree.
+pub fn are_alike(one: &Traits, other: &Traits) -> bool {
+    agree(one, other, LEAST_WITH_A_PASS)
+}
+
+/// For two programs of one bucket, which stay together unless something speaks against it. Whole programs of one bug
+/// need not look alike.
+pub fn may_be_same(one: &Traits, other: &Traits) -> bool {
+    agree(one, other, if one.reduced_bytes.and(other.reduced_bytes).is_some() { LEAST_WITH_A_PASS } else { 0.0 })
+}
+
+/// For two buckets, which stay apart unless their reduced programs are alike.
 pub fn are_same(one: &Traits, other: &Traits) -> bool {
     let has_shape = |traits: &Traits| traits.reduced_bytes.is_some() && !traits.constructs.is_empty();
-    has_shape(one) && has_shape(other) && may_be_same(one, other)
+    has_shape(one) && has_shape(other) && are_alike(one, other)
 }
 
 /// Each next one is the least like all before it. Each bug comes with the words that it is known by.
