@@ -23,7 +23,7 @@ fn main() -> Result<()> {
     records.retain(|record| record.known.is_some() && rewrites::as_command(&record.origin.settings).is_some());
     records.truncate(words.get(2).map_or(Ok(usize::MAX), |most| most.parse())?);
     let mut runners = RunnerPool::start(&scratch::temporary_folder(), std::thread::available_parallelism()?.into())?;
-    let generator = generate::reopen(&setup.config, &setup.identity, runners.first())?;
+    let generator = generate::Generators::reopen(&setup.config, &setup.identity, runners.first())?;
     let (toolchain, settings) = (&store.build()?.toolchain, TrialSettings::of(&setup.config));
     let differing = runners.map(&records, |runner, record| {
         let mut origin = record.origin.clone();

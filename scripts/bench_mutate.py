@@ -38,7 +38,14 @@ def main() -> None:
     tests, folder = arguments.tests.resolve(), fresh("mutate")
     campaign = (arguments.campaign or folder / "out").resolve()
     if not arguments.campaign:
-        flags = ["--mutate", str(tests), "--cpu-time", arguments.cpu_time, *shlex.split(arguments.flags)]
+        flags = [
+            "--generator=mutate",
+            "--mutate",
+            str(tests),
+            "--cpu-time",
+            arguments.cpu_time,
+            *shlex.split(arguments.flags),
+        ]
         firstbug(folder, "run", campaign, "--generator", "mutate", "--no-triage", *flags)
 
     status, database = firstbug_json(folder, "status", campaign), sqlite3.connect(campaign / "campaign.db")

@@ -12,7 +12,7 @@ use super::shape::Shape;
 use super::versions;
 use crate::case::Behaviour;
 use crate::config::DEFAULT_LEVELS;
-use crate::execute::{Examination, Goal, IsConfirmed, Look, Subject, TrialSettings, examine};
+use crate::execute::{Examination, Goal, IsConfirmed, Look, Subject, examine};
 use crate::oracle::{Finding, Signature, Verdict};
 use crate::process::{Runner, RunnerPool};
 
@@ -36,7 +36,8 @@ pub struct Discovery {
 }
 
 impl Identifier<'_> {
-    /// No look stays provisional, but for those whose failures are all old bugs. `subject` is as it was examined.
+    /// No look stays provisional, but for those whose failures are all old bugs. `subject` has the settings of
+    /// a full look.
     pub fn identify(
         &self,
         runners: &mut RunnerPool,
@@ -46,8 +47,7 @@ impl Identifier<'_> {
         let (before, mut discoveries) = (runners.spent(), Vec::new());
         for look in &mut examination.looks {
             if look.is_provisional() && !self.recognise_all(runners, look)? {
-                let settings = TrialSettings::of(self.analyst.config);
-                let subject = Subject { case: &look.case, settings, ..subject };
+                let subject = Subject { case: &look.case, ..subject };
                 *look = examine(runners, subject, self.is_confirmed)?.looks.swap_remove(0);
             }
             for place in 0..look.judgement.findings.len() {

@@ -62,7 +62,7 @@ struct Dispatcher<'a> {
 pub fn run(folder: &Folder, prepared: Prepared, start: Start) -> Result<Option<Status>> {
     let Prepared { store, campaign, runners, on_bug, replaying } = prepared;
     let (store, campaign) = (&store, Arc::new(campaign));
-    let (config, generator) = (&campaign.setup.config, &campaign.generator);
+    let (config, generators) = (&campaign.setup.config, &campaign.generators);
     let (status, clock) = (store.status()?, store.clock()?);
     let earlier = Progress {
         of_earlier_builds: campaign.build.earlier,
@@ -70,8 +70,8 @@ pub fn run(folder: &Folder, prepared: Prepared, start: Start) -> Result<Option<S
         unplaced: store.unplaced_programs()?,
         ready: store.queue()?,
     };
-    let mut batches =
-        Batches { whole_suite: config.batches.whole_suite || !generator.properties().is_costly, ..config.batches };
+    let is_costly = generators.iter().any(|(_, generator)| generator.properties().is_costly);
+    let mut batches = Batches { whole_suite: config.batches.whole_suite || !is_costly, ..config.batches };
     if campaign.order.needs.texts {
         // Edit distances within a larger batch would take longer than testing it.
         batches.largest = batches.largest.min(16);
@@ -85,7 +85,7 @@ pub fn run(folder: &Folder, prepared: Prepared, start: Start) -> Result<Option<S
     let mut dispatcher = Dispatcher {
         store,
         spent_outside: runners.spent_outside(),
-        queue: Queue::new(batches, generator.size(), config.count, earlier),
+        queue: Queue::new(batches, generators.size(), config.count, earlier),
         workers: runners.split().into_iter().enumerate().map(spawn).collect(),
         display: Display::new(&campaign, &status),
         report_refresh: ReportRefresh::new(folder, status.programs, config),
@@ -103,7 +103,7 @@ pub fn run(folder: &Folder, prepared: Prepared, start: Start) -> Result<Option<S
         campaign: Arc::clone(&campaign),
     };
     drop(sender);
-    generator.news().iter().for_each(|line| dispatcher.display.say(line));
+    generators.news().iter().for_each(|line| dispatcher.display.say(line));
     status
         .bugs
         .iter()
@@ -130,7 +130,7 @@ pub fn run(folder: &Folder, prepared: Prepared, start: Start) -> Result<Option<S
         for failure in dispatcher.on_bug.take().map(OnBugHook::finish).unwrap_or_default() {
             dispatcher.display.say(&failure);
         }
-        generator.news().iter().for_each(|line| dispatcher.display.say(line));
+        generators.news().iter().for_each(|line| dispatcher.display.say(line));
         campaign.build.toolchain.sanitizer_warning().inspect(|warning| dispatcher.display.say(warning));
         let status = saved.and_then(|()| dispatcher.report_refresh.finish(store, config))?;
         Ok((!dispatcher.have_compilers_changed).then_some(status))

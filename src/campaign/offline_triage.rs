@@ -6,7 +6,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 
 use crate::bugs::{Bucket, Triage, buckets};
 use crate::display::spoken;
-use crate::generate;
+use crate::generate::Generators;
 use crate::process::RunnerPool;
 use crate::reduce::cvise;
 use crate::store::{Folder, Store};
@@ -83,7 +83,7 @@ pub fn split_by_name(
     let old = buckets::bucket(store, bug)?;
     // Both bugs need a program at hand.
     for member in [&moved[0], &staying[0]].into_iter().filter(|member| !old.examples().has(member.position)) {
-        let generator = generate::reopen(&triage.setup.config, &triage.setup.identity, runners.first())?;
+        let generator = Generators::reopen(&triage.setup.config, &triage.setup.identity, runners.first())?;
         let case = generator.fetch(runners.first(), &member.origin)?.map_err(|why| anyhow!("{why}"))?;
         old.examples().keep(member.position, &case, None)?;
     }

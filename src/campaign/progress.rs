@@ -26,7 +26,7 @@ pub struct Display {
 impl Display {
     pub fn new(campaign: &Campaign, earlier: &Status) -> Self {
         let config = &campaign.setup.config;
-        let goal = campaign.generator.size().into_iter().chain(config.count).min();
+        let goal = campaign.generators.size().into_iter().chain(config.count).min();
         let template = if goal.is_some() { "{bar:20} {wide_msg}" } else { "{spinner} {wide_msg}" };
         let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_spinner());
         let display = Self {

@@ -66,7 +66,7 @@ pub fn record<'a>(
             buckets::start_over(store, &bug)?;
         }
         if is_new || is_back {
-            let subject = Subject { toolchain, case: &look.case, settings: campaign.settings };
+            let subject = Subject { toolchain, case: &look.case, settings: campaign.settings_for(&queued.origin) };
             Reproducer { subject, evidence: &look.evidence, finding }
                 .write(&store.bug_folder(&bug), &campaign.drafts)?;
             // Triage goes on from it.

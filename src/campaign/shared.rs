@@ -1,15 +1,16 @@
 //! What all workers of a campaign share.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 use std::sync::{PoisonError, RwLock};
 
 use super::scheduling::Scheduling;
 use crate::bugs::Causes;
+use crate::case::Origin;
 use crate::compilers::Contents;
 use crate::config::Features;
 use crate::execute::{FastPath, TrialSettings};
-use crate::generate::Generator;
+use crate::generate::Generators;
 use crate::generate::runtime::Simplifier;
 use crate::oracle::Signature;
 use crate::orders::Order;
@@ -19,8 +20,9 @@ pub struct Campaign {
     pub setup: Setup,
     pub build: Build,
     pub contents: Contents,
-    pub settings: TrialSettings,
-    pub generator: Box<dyn Generator>,
+    /// By the name of each generator.
+    pub settings: BTreeMap<&'static str, TrialSettings>,
+    pub generators: Generators,
     pub order: &'static Order,
     pub fast_path: FastPath,
     pub simplifier: Simplifier,
@@ -42,6 +44,10 @@ impl Campaign {
     /// with one that has none.
     pub fn index_of(&self, id: u64) -> u64 {
         if self.setup.size.is_some() { id - self.build.earlier } else { id }
+    }
+
+    pub fn settings_for(&self, origin: &Origin) -> TrialSettings {
+        self.settings.get(&*origin.generator).copied().unwrap_or_else(|| TrialSettings::of(&self.setup.config))
     }
 
     pub fn is_identifying(&self, position: u64) -> bool {

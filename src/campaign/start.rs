@@ -1,5 +1,6 @@
 //! Gets a campaign ready: probes the tools, and holds a resumed campaign to what it was started with.
 
+use std::collections::BTreeMap;
 use std::hash::{BuildHasher, RandomState};
 use std::sync::RwLock;
 use std::time::Duration;
@@ -14,7 +15,7 @@ use crate::compilers::{Contents, Toolchain};
 use crate::config::{Compiler, Config, Features};
 use crate::execute::{FastPath, Subject, TrialSettings};
 use crate::generate::runtime::{self, Simplifier};
-use crate::generate::{self, Generator, Identity};
+use crate::generate::{self, Generator, Generators, Identity};
 use crate::process::RunnerPool;
 use crate::store::{Build, Folder, Setup, Store};
 use crate::{coverage, orders, vectors};
@@ -50,20 +51,19 @@ pub fn prepare(folder: &Folder, mut config: Config) -> Result<Prepared> {
     config.rng_seed = config.rng_seed.or(earlier.as_ref().and_then(|setup| setup.config.rng_seed)).or(Some(new_seed));
 
     let mut runners = RunnerPool::start(folder.workspace(), config.jobs())?;
-    let mut generator = generate::open(&config, runners.first())?;
-    let (properties, headers) = (generator.properties(), generator.headers());
-    config.limits.run = config.limits.run.or(properties.run_limit);
-    config.compile_endless.get_or_insert(!properties.leaves_endless);
+    generate::choose_by_default(&mut config, earlier.as_ref().map(|setup| &setup.config));
+    let mut generators = Generators::open(&config, runners.first())?;
+    let (own_settings, headers) = (settle_limits(&mut config, &generators), generators.headers());
     let toolchain = Toolchain::set_up(&config, runtime::prelude(&config, &headers)?, &mut runners)?;
     ensure!(
         !config.coverage.collect || !coverage::sources(&toolchain).is_empty(),
         "coverage comes from an optimising GCC (5 or later) or Clang (4 or later): add one, such as --cc 'gcc -O2'"
     );
-    generator.settle(&mut config, &toolchain, runners.first())?;
+    generators.settle(&mut config, &toolchain, runners.first())?;
     let (settings, features) = (TrialSettings::of(&config), config.order.features.unwrap_or(Features::Plain));
     let fast_path = FastPath::new(runners.first(), &toolchain, settings)?;
-    let identity = identity(&config, &toolchain, &*generator)?;
-    let setup = Setup { identity, config, columns: vectors::columns(features), size: generator.size() };
+    let identity = identity(&config, &toolchain, &generators)?;
+    let setup = Setup { identity, config, columns: vectors::columns(features), size: generators.size() };
     let contents = Contents::of(&toolchain, &mut runners, settings.memory)?;
     let probed = Build::first(toolchain.clone(), contents.hash.clone());
     let store = match resumed.zip(earlier) {
@@ -84,7 +84,7 @@ pub fn prepare(folder: &Folder, mut config: Config) -> Result<Prepared> {
     };
     store.set_known_bugs(&known_bugs)?;
     let probe = Subject::probe(&toolchain, settings);
-    let schedule = || Scheduling::new(&setup.config, &*generator, probe, store.scheduler_state()?, &mut runners);
+    let schedule = || Scheduling::new(&setup.config, &generators, probe, store.scheduler_state()?, &mut runners);
     let scheduling = (order.name == orders::PAYOFF && setup.config.is_open_ended()).then(schedule).transpose()?;
     let pool = folder.workspace().join("pool");
     // An earlier build in this run may have left its programs there.
@@ -99,8 +99,8 @@ pub fn prepare(folder: &Folder, mut config: Config) -> Result<Prepared> {
         causes: Causes::new(store.causes()?),
         identifying: RwLock::default(),
         setup,
-        settings,
-        generator,
+        settings: own_settings,
+        generators,
         order,
         fast_path,
         scheduling,
@@ -110,9 +110,31 @@ pub fn prepare(folder: &Folder, mut config: Config) -> Result<Prepared> {
     Ok(Prepared { store, campaign, runners, on_bug, replaying: Duration::ZERO })
 }
 
+/// Gives each generator's programs their own defaults, and the campaign's settings those that suit them all.
+fn settle_limits(config: &mut Config, generators: &Generators) -> BTreeMap<&'static str, TrialSettings> {
+    let own = |(name, generator): (&'static str, &dyn Generator)| {
+        let (properties, usual) = (generator.properties(), TrialSettings::of(config));
+        let run = config.limits.run.or(properties.run_limit).unwrap_or(usual.run);
+        (
+            name,
+            TrialSettings {
+                run,
+                compile_endless: config.compile_endless.unwrap_or(!properties.leaves_endless),
+                ..usual
+            },
+        )
+    };
+    let settings: BTreeMap<_, _> = generators.iter().map(own).collect();
+    if generators.iter().all(|(_, generator)| generator.properties().run_limit.is_some()) {
+        config.limits.run = settings.values().map(|own| own.run).max();
+    }
+    config.compile_endless = Some(settings.values().any(|own| own.compile_endless));
+    settings
+}
+
 /// Everything that bears on a verdict or a position, but for the build of the compilers.
-fn identity(config: &Config, toolchain: &Toolchain, generator: &dyn Generator) -> Result<Identity> {
-    let mut identity = generator.identity();
+fn identity(config: &Config, toolchain: &Toolchain, generators: &Generators) -> Result<Identity> {
+    let mut identity = generators.identity();
     let mut labels = Vec::new();
     for configuration in &toolchain.configurations {
         let label = &configuration.label;

@@ -25,9 +25,9 @@ impl Campaign {
     pub(super) fn generate(&self, runner: &mut Runner, id: u64) -> Result<Generated> {
         let (generated, text) = match &self.scheduling {
             Some(scheduling) => self.best_candidate(runner, scheduling, id)?,
-            None => self.candidate(runner, id, self.generator.origin(self.index_of(id)))?,
+            None => self.candidate(runner, id, self.generators.origin(self.index_of(id)))?,
         };
-        if self.generator.properties().is_costly && generated.failure.is_none() {
+        if self.generators.of(&generated.origin)?.properties().is_costly && generated.failure.is_none() {
             std::fs::write(self.pooled(id), text)
                 .with_context(|| format!("cannot write to {}", self.pool.display()))?;
         }
@@ -37,8 +37,9 @@ impl Campaign {
     /// The first that is worth testing, with the time of those before it.
     fn best_candidate(&self, runner: &mut Runner, scheduling: &Scheduling, id: u64) -> Result<(Generated, Vec<u8>)> {
         let (before, mut index) = (runner.spent(), id * CANDIDATES);
+        let place = scheduling.next_generator();
         loop {
-            let (origin, patience) = scheduling.draw(self.generator.origin(index));
+            let (origin, patience) = scheduling.draw(self.generators.origin_from(place, index));
             index += 1;
             let is_last = index.is_multiple_of(CANDIDATES);
             runner.stop_at(patience.filter(|_| !is_last).map(|patience| runner.spent() + patience));
@@ -48,17 +49,17 @@ impl Campaign {
                 Err(error) if error.is::<OutOfTime>() => continue,
                 candidate => candidate?,
             };
-            if is_last || (generated.failure.is_none() && scheduling.is_worth_testing(&generated.vector)) {
+            if is_last || (generated.failure.is_none() && scheduling.is_worth_testing(&generated)) {
                 let generating = (runner.spent() - before).saturating_sub(generated.vectorising.iter().sum());
                 return Ok((Generated { generating, ..generated }, text));
             }
-            scheduling.drop_candidate(&generated.origin, generated.generating);
+            scheduling.drop_candidate(&generated);
         }
     }
 
     fn candidate(&self, runner: &mut Runner, id: u64, origin: Origin) -> Result<(Generated, Vec<u8>)> {
         let before = runner.spent();
-        let (origin, text, failure) = match self.generator.fetch(runner, &origin)? {
+        let (origin, text, failure) = match self.generators.fetch(runner, &origin)? {
             Ok(case) => (case.origin, case.source, None),
             Err(failure) => (origin, Vec::new(), Some(failure)),
         };
@@ -73,7 +74,7 @@ impl Campaign {
     pub(super) fn case(&self, runner: &mut Runner, id: u64, origin: &Origin) -> Result<Fetched> {
         match std::fs::read(self.pooled(id)) {
             Ok(text) => Ok(Ok(TestCase::new(origin.clone(), text))),
-            Err(_) => self.generator.fetch(runner, origin),
+            Err(_) => self.generators.fetch(runner, origin),
         }
     }
 

@@ -92,7 +92,7 @@ impl Campaign {
     ) -> Result<Examination> {
         let is_confirmed = |signature: &Signature| self.is_confirmed(signature);
         let subject = Subject { settings: TrialSettings { depth: Depth::Provisional, ..subject.settings }, ..subject };
-        if !self.generator.allows_fast_path(subject.case) {
+        if !self.generators.of(&subject.case.origin)?.allows_fast_path(subject.case) {
             return examine_in_parts(runners, subject, &is_confirmed);
         }
         self.fast_path.examine(
@@ -134,10 +134,10 @@ impl Campaign {
         };
         let regenerating = runners.spent() - before;
         let _ = std::fs::remove_file(self.pooled(queued.id));
-        let choice = self.scheduling.as_ref().map(|scheduling| scheduling.choose(&queued.vector)).unwrap_or_default();
+        let choice = self.scheduling.as_ref().map(|scheduling| scheduling.choose(&queued)).unwrap_or_default();
         let (case, failure) = fetched.map_or_else(|failure| (Default::default(), Some(failure)), |case| (case, None));
         let toolchain = &self.build.toolchain.with_drawn(&queued.origin.flags);
-        let subject = Subject { toolchain, case: &case, settings: self.settings };
+        let subject = Subject { toolchain, case: &case, settings: self.settings_for(&queued.origin) };
         let mut examination = match failure {
             Some(failure) => Examination::of_nothing(failure),
             None => self.examine(runners, subject, &choice)?,

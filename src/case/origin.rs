@@ -33,6 +33,9 @@ pub struct Origin {
     #[serde(skip)]
     pub name: String,
     pub generator: String,
+    /// Of firstbug, where the generator is its own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub version: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub seed: Option<Seed>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]

@@ -3,7 +3,7 @@ use anyhow::{Result, anyhow, ensure};
 use super::flags::SettingFlags;
 use super::print;
 use crate::config::{CommandLine, Seed, SeedRange, Theme};
-use crate::generate;
+use crate::generate::Generators;
 use crate::process::{Runner, scratch};
 
 const NATIVE: &str = "native";
@@ -39,10 +39,10 @@ pub fn run(arguments: Arguments) -> Result<()> {
         named.text == NATIVE || tests.is_none() && theme.is_none(),
         "--tests and --theme apply only to the native generator: leave them out"
     );
-    config.generator = Some(named).filter(|named| named.text != "csmith");
+    config.generator = Some(named);
 
     let mut runner = Runner::start(&scratch::temporary_folder())?;
-    let generator = generate::open(&config, &mut runner)?;
+    let generator = Generators::open(&config, &mut runner)?;
     let fetched = generator.fetch(&mut runner, &generator.origin(0))?;
     print(fetched.map_err(|reason| anyhow!("seed {seed} gives no program, so try another: {reason}"))?.source)
 }

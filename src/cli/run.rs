@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use super::flags::{CompilerFlags, KnownBugsFlag, OrderFlags, SettingFlags};
 use super::{Found, print, status, tell};
@@ -28,8 +28,9 @@ pub struct Arguments {
     /// Make mutants of the C files here, such as a compiler's own test suite; repeats
     #[arg(long, value_name = "FOLDER", conflicts_with = "corpus")]
     mutate: Vec<PathBuf>,
-    /// A command that writes programs in place of Csmith, with {seed} where the seed goes
-    #[arg(long, value_name = "COMMAND", conflicts_with_all = ["corpus", "csmith_args"])]
+    /// native, csmith or mutate, or several with commas to share the time; or a command with {seed} where the seed goes
+    /// [default: csmith with --seeds or --csmith-args, else native,csmith; and mutate too with --mutate]
+    #[arg(long, value_name = "NAMES", conflicts_with = "corpus")]
     generator: Option<String>,
     /// Part K of N, from 0: no two parts test the same program
     #[arg(long, value_name = "K/N")]
@@ -73,6 +74,7 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Result<Found> {
     arguments.order.ensure_one_order()?;
+    let gives_csmith_args = arguments.csmith_args.is_some();
     let config = arguments.settings.load_with_default_file(|config| {
         if arguments.generator.is_some() || arguments.corpus.is_some() {
             (config.generator, config.corpus) = (arguments.generator.map(CommandLine::here), None);
@@ -102,6 +104,11 @@ pub fn run(arguments: Arguments) -> Result<Found> {
         arguments.compilers.apply(config);
         arguments.order.apply(config);
     })?;
+    let has_no_csmith = config.generator.as_ref().is_some_and(|line| !line.text.to_lowercase().contains("csmith"));
+    ensure!(
+        !(gives_csmith_args && has_no_csmith),
+        "--csmith-args needs Csmith: leave it out, or add `csmith` to --generator"
+    );
     let (junit, is_asked_for_nothing) = (config.junit.clone(), config.count == Some(0));
     junit.as_deref().map_or(Ok(()), report::ensure_junit_has_room)?;
     let status = campaign::run(&arguments.dir, config, &tell).inspect_err(|error| {

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::flags::{BuildFlag, CoverageFlags};
 use crate::case::TestCase;
 use crate::config::{Config, Features};
-use crate::generate::{self, c_files};
+use crate::generate::{Generators, c_files};
 use crate::process::{RunnerPool, scratch};
 use crate::store::Store;
 use crate::suite::{self, Needs};
@@ -81,7 +81,7 @@ impl Source<'_> {
                 &self.config.order,
             )?;
             let mut runners = RunnerPool::start(&scratch::temporary_folder(), self.config.jobs())?;
-            let generator = generate::reopen(&setup.config, &setup.identity, runners.first())?;
+            let generator = Generators::reopen(&setup.config, &setup.identity, runners.first())?;
             return runners.map(&records, |runner, record| {
                 Ok(generator.fetch(runner, &record.origin)?.unwrap_or_default().source)
             });

@@ -31,7 +31,7 @@ pub struct Config {
     /// Folders of C files to make mutants of.
     #[serde(deserialize_with = "load::one_or_many")]
     pub mutate: Vec<PathBuf>,
-    /// A command that writes programs, in place of Csmith.
+    /// Generators' names with commas between them, or a command that writes programs.
     pub generator: Option<CommandLine>,
     pub shard: Option<Shard>,
     pub count: Option<u64>,

@@ -138,13 +138,13 @@ pub struct PayoffSettings {
     pub forecast: bool,
     /// Gives each program only some configurations, and cuts known hangs short.
     pub ration: bool,
-    /// Adds random optimisation flags to each optimising configuration.
-    pub random_flags: bool,
+    /// Adds random flags to each optimising configuration. By default only for firstbug's own generators.
+    pub random_flags: Option<bool>,
 }
 
 impl Default for PayoffSettings {
     fn default() -> Self {
-        Self { swarm: true, bandit: true, rewrite: true, forecast: true, ration: true, random_flags: false }
+        Self { swarm: true, bandit: true, rewrite: true, forecast: true, ration: true, random_flags: None }
     }
 }
 

@@ -14,11 +14,10 @@ use crate::lexer::lexemes;
 use crate::oracle::{Reason, explaining_line};
 use crate::process::{Job, Runner};
 
-const SEED: &str = "{seed}";
+pub(super) const SEED: &str = "{seed}";
 
 pub const KIND: Kind = Kind {
     name: "command",
-    is_chosen: |config| config.generator.is_some(),
     open: |config, runner| Ok(Box::new(Command::open(config, runner)?)),
     provenance: |config, _, origin| {
         let (line, seed) = (config.generator.as_ref().map_or("", |line| &line.text), origin.seed.unwrap_or_default());
@@ -48,7 +47,6 @@ impl Command {
     fn open(config: &Config, runner: &mut Runner) -> Result<Self> {
         let line = config.generator.as_ref().context("no generator is named")?;
         let label = &line.text;
-        ensure!(label.contains(SEED), "the generator `{label}` takes no seed: write {SEED} where it goes");
         let argv = resolve(label, &line.base)?;
         let (seeds, limits) = (Seeds::of(config), config.limits.clone());
         let command = Self { label: label.into(), argv, seeds, limits, sample: TestCase::default() };

@@ -3,6 +3,7 @@
 mod command;
 mod corpus;
 pub mod csmith;
+mod generators;
 mod knob;
 mod mutate;
 mod native;
@@ -12,7 +13,7 @@ mod seeds;
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 
 use crate::case::{Origin, TestCase};
 use crate::compilers::Toolchain;
@@ -21,10 +22,10 @@ use crate::oracle::Reason;
 use crate::process::Runner;
 
 pub use corpus::{CHECKSUMS, Checksums, c_files};
+pub use generators::{Generators, choose_by_default};
 pub use knob::{Choice, Knob};
 
-/// The first that the settings choose is used.
-const KINDS: [&Kind; 5] = [&corpus::KIND, &native::KIND, &mutate::KIND, &command::KIND, &csmith::KIND];
+const KINDS: [&Kind; 5] = [&corpus::KIND, &command::KIND, &native::KIND, &csmith::KIND, &mutate::KIND];
 
 /// A test case, or why there is none.
 pub type Fetched = Result<TestCase, Reason>;
@@ -35,7 +36,6 @@ pub type Identity = BTreeMap<String, String>;
 pub struct Kind {
     /// As in its cases' origins.
     name: &'static str,
-    is_chosen: fn(&Config) -> bool,
     /// Also shows that it works.
     open: fn(&Config, &mut Runner) -> Result<Box<dyn Generator>>,
     /// Where a case came from, for a bug report, with the command that makes it again.
@@ -54,6 +54,8 @@ pub struct Properties {
     pub run_limit: Option<Duration>,
     /// One that never ends is left at once, as the next is as likely to crash a compiler and may show more.
     pub leaves_endless: bool,
+    /// It is part of firstbug. Its programs cost little to make, and compilers have not been tested with them for years.
+    pub is_built_in: bool,
 }
 
 pub trait Generator: Send + Sync {
@@ -89,24 +91,6 @@ pub trait Generator: Send + Sync {
     fn allows_fast_path(&self, _case: &TestCase) -> bool {
         true
     }
-}
-
-pub fn open(config: &Config, runner: &mut Runner) -> Result<Box<dyn Generator>> {
-    let kind = KINDS.into_iter().find(|kind| (kind.is_chosen)(config)).context("the settings choose no generator")?;
-    (kind.open)(config, runner)
-}
-
-/// The generator of a stored campaign, if it still gives the same programs.
-pub fn reopen(config: &Config, identity: &Identity, runner: &mut Runner) -> Result<Box<dyn Generator>> {
-    let generator = open(config, runner)?;
-    for (name, now) in generator.identity() {
-        let earlier = identity.get(&name).unwrap_or(&now);
-        ensure!(
-            *earlier == now,
-            "cannot get the campaign's programs again ({name}: was {earlier}; now {now}): restore that"
-        );
-    }
-    Ok(generator)
 }
 
 pub fn provenance(config: &Config, identity: &Identity, origin: &Origin) -> String {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use super::KINDS;
-use crate::case::{Header, TestCase};
+use crate::case::{Header, TestCase, includes};
 use crate::compilers::{Prelude, Toolchain};
 use crate::config::Config;
 
@@ -61,6 +61,9 @@ impl Simplifier {
     pub fn simplified(&self, case: &TestCase) -> Option<TestCase> {
         let header =
             |(name, make): &(&str, HeaderMaker)| Header { name: (*name).into(), text: make(&case.source).into() };
-        (!self.0.is_empty()).then(|| TestCase { headers: self.0.iter().map(header).collect(), ..case.clone() })
+        let is_included =
+            |(name, _): &&(&str, HeaderMaker)| includes(&case.source).any(|include| include.name == *name);
+        let headers: Vec<Header> = self.0.iter().filter(is_included).map(header).collect();
+        (!headers.is_empty()).then(|| TestCase { headers, ..case.clone() })
     }
 }

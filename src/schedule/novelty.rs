@@ -69,6 +69,10 @@ impl Novelty {
         if usual > 0.0 { nearest / usual } else { 1.0 }
     }
 
+    pub fn rare_bugs(&self) -> f64 {
+        self.bugs.values().map(|seen| 1.0 / seen.programs as f64).sum()
+    }
+
     /// Good and Turing: the bugs that a configuration has yet to show go with those that it has shown only once.
     pub fn rare_bugs_of(&self, configuration: ConfigurationId) -> f64 {
         let own = self.bugs.values().filter(|seen| seen.configurations.contains(&configuration));

@@ -13,9 +13,8 @@ use crate::oracle::Step;
 /// Every configuration's weight starts at 1, or at this without optimisation. Rare bugs add to it, up to the most.
 const UNOPTIMISED: f64 = 0.5;
 const MOST_ADDED: f64 = 2.0;
-/// A program gets configurations until they cost this many times its generating, and that many times what it
-/// takes to learn its right output.
-const FOR_GENERATING: f64 = 8.0;
+/// A program gets configurations until they repay its generating, and cost this many times what it takes to learn its
+/// right output.
 const FOR_JUDGING: f64 = 2.0;
 /// The share of the time that may go to waiting for one configuration's hangs, once one of them is confirmed.
 const KNOWN_HANGS: f64 = 0.02;
@@ -64,13 +63,13 @@ impl Shares {
         (self.total() + self.judging) / self.programs.max(1.0)
     }
 
-    /// `cost` is the program's, as a multiple of the usual. `generating` is the usual time to make one.
+    /// `cost` is the program's, as a multiple of the usual. `repaying` is the time that repays making one.
     pub fn next(
         &mut self,
         toolchain: &Toolchain,
         compile_limit: Duration,
         cost: f64,
-        generating: f64,
+        repaying: f64,
         novelty: &Novelty,
     ) -> ConfigurationChoice {
         self.usages.resize(toolchain.configurations.len(), Usage::default());
@@ -83,7 +82,7 @@ impl Shares {
             toolchain.ids().filter(|id| toolchain[*id].under_test).map(|id| (used(id), id)).collect();
         waiting.sort_by(|one, other| one.0.total_cmp(&other.0));
 
-        let enough = FOR_GENERATING * generating + FOR_JUDGING * self.judging / self.programs.max(1.0);
+        let enough = repaying + FOR_JUDGING * self.judging / self.programs.max(1.0);
         let (mut chosen, mut testing) = (Vec::new(), 0.0);
         for (_, id) in waiting {
             if !chosen.is_empty() && testing >= enough {

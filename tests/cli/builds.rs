@@ -68,7 +68,7 @@ fn stop_conditions_count_from_the_new_build_and_what_was_learnt_stays() {
     let tests = |build: u32| sandbox.firstbug(&format!("order out --by original --build {build}")).exits(0).stdout;
     assert!(tests(1).lines().all(|test| !tests(2).contains(test.split('_').next().unwrap())), "new seeds");
     let store = firstbug::store::Store::open(&sandbox.path("out")).unwrap();
-    assert_eq!(store.scheduler_state::<Value>().unwrap()["programs"], 10.0);
+    assert_eq!(store.scheduler_state::<Value>().unwrap()["csmith"]["programs"], 10.0);
 }
 
 #[test]

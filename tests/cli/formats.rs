@@ -45,7 +45,10 @@ fn a_generated_campaign_in_format_1_keeps_its_programs_and_what_it_learnt() {
     assert_eq!(sandbox.firstbug("score night --json").exits(0).json()["apfd"], 0.9375);
     let store = Store::open(&sandbox.path("night")).unwrap();
     assert!(store.diagnosis::<Diagnosis>("tcc-rejects-5a4e8227").unwrap().unwrap().report_command().is_some());
-    assert_eq!(serde_json::to_value(store.scheduler_state::<SchedulerState>().unwrap()).unwrap()["programs"], 8.0);
+    assert_eq!(
+        serde_json::to_value(store.scheduler_state::<SchedulerState>().unwrap()).unwrap()["csmith"]["programs"],
+        8.0
+    );
     sandbox.firstbug("report night").exits(0);
 
     // Its recipes still give the texts that they gave then.
@@ -56,7 +59,10 @@ fn a_generated_campaign_in_format_1_keeps_its_programs_and_what_it_learnt() {
     let run =
         "run night --cc tcc --cc 'gcc -O1' --csmith-args '--max-funcs 1 --max-block-depth 1' --count 11 --no-triage";
     sandbox.firstbug(run).exits(1);
-    assert_eq!(serde_json::to_value(store.scheduler_state::<SchedulerState>().unwrap()).unwrap()["programs"], 11.0);
+    assert_eq!(
+        serde_json::to_value(store.scheduler_state::<SchedulerState>().unwrap()).unwrap()["csmith"]["programs"],
+        11.0
+    );
 }
 
 #[test]

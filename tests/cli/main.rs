@@ -18,6 +18,7 @@ mod order;
 mod reduce;
 mod report;
 mod run;
+mod run_generators;
 mod run_payoff;
 mod run_results;
 mod run_survival;

@@ -24,7 +24,9 @@ fn a_compiler_gets_the_harmless_flags_that_it_accepts() {
     let options = "-O3 -fno-tree-sink -fno-jump-tables -fplugin=./evil.so -save-temps -fdump-tree-all -DFACTOR=77";
     sandbox.write("tests/gcc.c", format!("/* {{ dg-options \"{options}\" }} */\n{}", SUMS.replace('3', "FACTOR\n#\n")));
     sandbox.write("more/lit.c", format!("// RUN: %clang_cc1 -fno-builtin -o %t %s\n{SUMS}"));
-    sandbox.firstbug("run out --mutate tests --mutate more --seeds 1-12 --cc gcc --cc 'clang -O1' --no-triage");
+    sandbox.firstbug(
+        "run out --generator mutate --mutate tests --mutate more --seeds 1-12 --cc gcc --cc 'clang -O1' --no-triage",
+    );
     let records = records(&sandbox, "out");
     assert!(count_of(StepStatus::Compiled, &records) >= 8);
     let mut parents = Vec::new();
@@ -46,19 +48,25 @@ fn a_compiler_gets_the_harmless_flags_that_it_accepts() {
 fn files_that_cannot_be_used_are_counted_and_odd_encodings_are_read() {
     let sandbox = Sandbox::new();
     sandbox.firstbug("run out --generator mutate").refuses(&["--mutate"]);
-    sandbox.firstbug("run out --mutate nowhere").refuses(&["nowhere is not a folder"]);
+    sandbox.firstbug("run out --generator mutate --mutate nowhere").refuses(&["nowhere is not a folder"]);
     sandbox
         .write("tests/prose.c", "This is no C.")
         .write("tests/empty.c", "")
         .write("tests/huge.c", ";".repeat(1 << 20));
-    sandbox.firstbug("run out --mutate tests").refuses(&["no file can be mutated", "3 skipped", "huge.c"]);
+    sandbox.firstbug("run out --generator mutate --mutate tests").refuses(&[
+        "no file can be mutated",
+        "3 skipped",
+        "huge.c",
+    ]);
 
     let wide = "\u{feff}".encode_utf16().chain(SUMS.encode_utf16()).flat_map(u16::to_le_bytes);
     sandbox.write("tests/wide.c", wide.collect::<Vec<u8>>()).write("tests/needy.c", "#error no\n");
     sandbox.write("tests/windows.c", format!("\u{feff}#define N 8\n{SUMS}").replace('\n', "\r\n"));
     sandbox.write("tests/latin.c", [b"/* caf\xe9 */\r", SUMS.as_bytes()].concat());
     sandbox.write("settings/firstbug.toml", "mutate = \"../tests\"");
-    let said = sandbox.firstbug("run out --config settings/firstbug.toml --count 90 --seeds 0-999 --cc tcc").stderr;
+    let said = sandbox
+        .firstbug("run out --generator mutate --config settings/firstbug.toml --count 90 --seeds 0-999 --cc tcc")
+        .stderr;
     assert!(said.contains("4 files to mutate, and 3 skipped") && said.contains("3 files to mutate, and 4"), "{said}");
     assert!(said.contains("1 refused by the preprocessor, such as needy.c"), "{said}");
     let mut parents: Vec<_> = records(&sandbox, "out").into_iter().filter_map(|record| record.origin.parent).collect();
@@ -74,7 +82,7 @@ fn only_what_the_interpreter_calls_defined_is_run() {
     let writes =
         format!("int creat(const char *, unsigned);\nint main(void) {{ creat(\"{trace}\", 0600); return 0; }}\n");
     sandbox.write("tests/writes.c", &writes).write("tests/sums.c", format!("{SUMS}{MAIN}"));
-    sandbox.firstbug("run out --mutate tests --seeds 1-40 --cc 'clang -O1' --no-triage");
+    sandbox.firstbug("run out --generator mutate --mutate tests --seeds 1-40 --cc 'clang -O1' --no-triage");
     assert!(count_of(StepStatus::Ran, &records(&sandbox, "out")) >= 3);
     let verdicts = &sandbox.status("out")["verdicts"];
     assert_eq!([&verdicts["rejects"], &verdicts["wrong-code"], &verdicts["inconclusive"]], [0, 0, 0]);
@@ -92,7 +100,11 @@ fn a_miscompiled_mutant_is_reduced_and_becomes_a_parent() {
     // Most mutations land in the other functions, and leave the fault.
     let others: String = (0..6).map(|number| SUMS.replace("sum", &format!("sum{number}"))).collect();
     sandbox.write("tests/folding.c", fault("gcc-multiply-into-unsigned-max") + &others);
-    sandbox.firstbug("run out --mutate tests --cc 'gcc -O1' --seeds 1-200 --by original --first-bug -j1").exits(1);
+    sandbox
+        .firstbug(
+            "run out --generator mutate --mutate tests --cc 'gcc -O1' --seeds 1-200 --by original --first-bug -j1",
+        )
+        .exits(1);
     let status = sandbox.status("out");
     let bug = status["bugs"].as_array().unwrap().iter().find(|bug| bug["kind"] == "wrong-code").unwrap();
     let id = bug["id"].as_str().unwrap();
@@ -102,7 +114,8 @@ fn a_miscompiled_mutant_is_reduced_and_becomes_a_parent() {
     sandbox.shell(&format!("out/bugs/{id}/reproduce.sh")).exits(0);
 
     // tcc is quick, and only the parents matter here.
-    let run = "run next --mutate tests --cc tcc --compile-only --rng-seed 1 --no-triage --by original";
+    let run =
+        "run next --generator mutate --mutate tests --cc tcc --compile-only --rng-seed 1 --no-triage --by original";
     sandbox.firstbug(&format!("{run} --count 1"));
     let reduced = sandbox.read(format!("out/bugs/{id}/reduced.c"));
     sandbox.write("next/bugs/old/reduced.c", &reduced).firstbug(&format!("{run} --count 150"));
@@ -133,8 +146,10 @@ fn a_crash_on_invalid_code_is_labelled_and_comes_last() {
 fn shards_resuming_orders_and_distilling_give_the_same_mutants() {
     let sandbox = Sandbox::new();
     sandbox.write("tests/a.c", format!("/* {{ dg-options -fno-tree-sink }} */\n{SUMS}"));
-    let run =
-        |rest: &str| sandbox.firstbug(&format!("run {rest} --mutate tests --seeds 1-8 --cc 'gcc -O2' --no-triage"));
+    let run = |rest: &str| {
+        sandbox
+            .firstbug(&format!("run {rest} --generator mutate --mutate tests --seeds 1-8 --cc 'gcc -O2' --no-triage"))
+    };
     run("whole --by tb-ar --count 3");
     run("whole --by tb-ar");
     run("one --shard 0/2");

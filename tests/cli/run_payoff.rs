@@ -47,7 +47,9 @@ fn with_seeds_it_only_orders() {
 #[test]
 fn a_reports_own_command_makes_its_program_again() {
     let sandbox = Sandbox::new();
-    sandbox.firstbug("run out --cc tcc --compile-only --first-bug --count 300 --rng-seed 3").exits(1);
+    sandbox
+        .firstbug("run out --generator csmith --cc tcc --compile-only --first-bug --count 300 --rng-seed 3")
+        .exits(1);
     sandbox.firstbug("triage out --no-reduce").exits(0);
     let report = sandbox.shell("cat out/bugs/*/report.md").stdout;
     let command = report.split_once("(`").unwrap().1.split_once("`)").unwrap().0;

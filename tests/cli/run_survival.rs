@@ -1,6 +1,6 @@
 //! `run` under signals, a rival and a full disk.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::process::{Child, Stdio};
 use std::time::Duration;
 
@@ -50,7 +50,8 @@ fn kills_in_the_middle_of_a_default_campaign_lose_and_double_nothing() {
     let records = store.records().unwrap();
     assert!(records.iter().map(|record| record.position).eq(1..=count));
     assert_eq!(records.iter().map(|record| record.origin.seed).collect::<HashSet<_>>().len() as u64, count);
-    assert_eq!(store.scheduler_state::<serde_json::Value>().unwrap()["programs"], count as f64);
+    let state: HashMap<String, serde_json::Value> = store.scheduler_state().unwrap();
+    assert_eq!(state.values().map(|own| own["programs"].as_f64().unwrap()).sum::<f64>(), count as f64);
     assert_eq!(sandbox.doubts("killed"), [""; 0]);
     assert!(!sandbox.path("killed/scratch").exists());
 }

@@ -113,7 +113,7 @@ impl Sandbox {
     /// The flag that makes every generated program one that `./faulty` fails on.
     pub fn triggering_csmith(&self) -> &'static str {
         self.script("generator", "csmith \"$@\" && echo '/* TRIGGER */'");
-        "--set csmith.path=./generator"
+        "--generator csmith --set csmith.path=./generator"
     }
 
     /// Writes Csmith's programs for these seeds into `folder`.

@@ -45,7 +45,7 @@ impl Distiller<'_> {
             ..self.setup.config.clone()
         };
         let other =
-            Toolchain::set_up(&settings, runtime::prelude(&settings, &self.generator.headers())?, &mut self.runners)?;
+            Toolchain::set_up(&settings, runtime::prelude(&settings, &self.generators.headers())?, &mut self.runners)?;
         let mut usable: Vec<usize> = (0..costs.len()).filter(|test| is_usable(&self.records[*test])).collect();
         usable.sort_by_key(|test| costs[*test]);
         let mut points = Vec::new();

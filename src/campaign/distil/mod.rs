@@ -11,7 +11,7 @@ use crate::config::Config;
 use crate::coverage;
 use crate::execute::{Subject, TrialSettings};
 use crate::files::OutputFolder;
-use crate::generate::{self, CHECKSUMS, Checksums, Generator};
+use crate::generate::{CHECKSUMS, Checksums, Generators};
 use crate::oracle::Verdict;
 use crate::orders::{self, Gain, Task};
 use crate::process::{Runner, RunnerPool};
@@ -23,7 +23,7 @@ pub struct Distiller<'a> {
     store: &'a Store,
     setup: Setup,
     build: Build,
-    generator: Box<dyn Generator>,
+    generators: Generators,
     runners: RunnerPool,
     /// One for each test of the campaign's suite.
     records: Vec<Record>,
@@ -43,8 +43,8 @@ impl<'a> Distiller<'a> {
     pub fn open(folder: &Folder, store: &'a Store, jobs: usize) -> Result<Self> {
         let setup = store.setup()?;
         let mut runners = RunnerPool::start(folder.workspace(), jobs)?;
-        let generator = generate::reopen(&setup.config, &setup.identity, runners.first())?;
-        Ok(Self { store, setup, build: store.build()?, generator, runners, records: store.records()? })
+        let generators = Generators::reopen(&setup.config, &setup.identity, runners.first())?;
+        Ok(Self { store, setup, build: store.build()?, generators, runners, records: store.records()? })
     }
 
     /// Stored as it goes, so that an interruption loses little.
@@ -66,7 +66,7 @@ impl<'a> Distiller<'a> {
                 if !record.steps.iter().any(|step| step.built() && sources.contains(&step.0)) {
                     return Ok(coverage::Covered::default());
                 }
-                let case = fetch(&*self.generator, runner, record)?;
+                let case = fetch(&self.generators, runner, record)?;
                 coverage::collect(
                     runner,
                     Subject { toolchain: &toolchain.with_drawn(&record.origin.flags), case: &case, settings },
@@ -89,7 +89,7 @@ impl<'a> Distiller<'a> {
         let (record, toolchain) = (&self.records[test], &self.build.toolchain);
         let abi = toolchain.groups.first().map(|group| toolchain.abi_of(group));
         let recorded = abi.zip(record.known).map(|(abi, behaviour)| Recorded { abi, behaviour });
-        Ok(TestCase { recorded, ..fetch(&*self.generator, self.runners.first(), record)? })
+        Ok(TestCase { recorded, ..fetch(&self.generators, self.runners.first(), record)? })
     }
 
     /// A program for each bug, and then what `config`'s order makes of the time and the units that are left.
@@ -147,6 +147,8 @@ fn is_usable(record: &Record) -> bool {
     !matches!(record.verdict, Verdict::Skipped | Verdict::Inconclusive)
 }
 
-fn fetch(generator: &dyn Generator, runner: &mut Runner, record: &Record) -> Result<TestCase> {
-    generator.fetch(runner, &record.origin)?.map_err(|why| anyhow!("cannot make `{}` again: {why}", record.origin.name))
+fn fetch(generators: &Generators, runner: &mut Runner, record: &Record) -> Result<TestCase> {
+    generators
+        .fetch(runner, &record.origin)?
+        .map_err(|why| anyhow!("cannot make `{}` again: {why}", record.origin.name))
 }

@@ -4,6 +4,8 @@ use super::{Checks, Diagnostic, EventRecord, Family, Isolation};
 use crate::pattern;
 use crate::pattern::capture;
 
+const CHECKING: &str = "-fchecking";
+
 pub struct Gcc;
 
 impl Family for Gcc {
@@ -37,7 +39,7 @@ impl Family for Gcc {
 
     fn checks_needed(&self, log: &str, checks_itself: bool) -> Checks {
         if pattern!("error: .?verif|error: in verify_").is_match(log) {
-            Checks::Flag("-fchecking")
+            Checks::Flag(CHECKING)
         } else if checks_itself && pattern!("error: (?:.* check: |in [^ ]+, at )").is_match(log) {
             // An assertion's message does not say whether a release build has it.
             Checks::BuiltIn
@@ -80,6 +82,10 @@ impl Family for Gcc {
          -fno-strict-aliasing -fno-tree-ccp -fno-tree-fre -fno-tree-dce -fno-tree-dse -fno-tree-pre -fno-tree-vrp \
          -fno-tree-sra -fno-tree-ch -fno-tree-forwprop -fno-tree-dominator-opts -fno-tree-copy-prop -fno-tree-ter \
          -fno-tree-loop-im -fno-ivopts -fno-guess-branch-probability -fno-omit-frame-pointer"
+    }
+
+    fn checking_flag(&self) -> Option<&'static str> {
+        Some(CHECKING)
     }
 
     fn exact_float_flags(&self) -> &'static [&'static str] {

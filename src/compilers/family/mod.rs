@@ -112,6 +112,11 @@ pub trait Family: Sync {
         ""
     }
 
+    /// Turns on its verifiers in any build.
+    fn checking_flag(&self) -> Option<&'static str> {
+        None
+    }
+
     /// Flags that forbid every liberty with floating-point results.
     fn exact_float_flags(&self) -> &'static [&'static str] {
         &[]

@@ -24,7 +24,6 @@ pub use checksums::{CHECKSUMS, Checksums};
 
 pub const KIND: Kind = Kind {
     name: "corpus",
-    is_chosen: |config| config.corpus.is_some(),
     open: |config, _| Ok(Box::new(Corpus::open(config)?)),
     provenance: |_, _, _| "a program from a corpus".into(),
     runtime: None,

@@ -30,7 +30,6 @@ const RUN_LIMIT: Duration = Duration::from_millis(150);
 
 pub(super) const KIND: Kind = Kind {
     name: "csmith",
-    is_chosen: |_| true,
     open: |config, runner| Ok(Box::new(Csmith::open(config, runner)?)),
     provenance,
     runtime: Some(Runtime {
@@ -184,7 +183,13 @@ impl Generator for Csmith {
 
     fn properties(&self) -> Properties {
         let leaves_endless = self.size().is_none();
-        Properties { is_costly: true, can_be_forecast: true, run_limit: Some(RUN_LIMIT), leaves_endless }
+        Properties {
+            is_costly: true,
+            can_be_forecast: true,
+            run_limit: Some(RUN_LIMIT),
+            leaves_endless,
+            is_built_in: false,
+        }
     }
 
     fn headers(&self) -> BTreeSet<String> {

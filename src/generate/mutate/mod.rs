@@ -29,9 +29,6 @@ pub use flag_giver::FlagGiver;
 
 pub const KIND: Kind = Kind {
     name: "mutate",
-    is_chosen: |config| {
-        !config.mutate.is_empty() || config.generator.as_ref().is_some_and(|line| line.text == "mutate")
-    },
     open: |config, _| Ok(Box::new(Mutator::open(config)?)),
     provenance: |_, _, origin| match (&origin.parent, &origin.parent_source) {
         (Some(parent), None) => format!("a mutant of `{parent}`"),
@@ -136,7 +133,7 @@ impl Generator for Mutator {
     }
 
     fn properties(&self) -> Properties {
-        Properties { is_costly: true, ..Properties::default() }
+        Properties { is_costly: true, is_built_in: true, ..Properties::default() }
     }
 
     fn headers(&self) -> BTreeSet<String> {

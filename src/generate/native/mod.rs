@@ -32,14 +32,11 @@ use crate::config::{Abi, Config, NativeSettings};
 use crate::oracle::Reason;
 use crate::process::Runner;
 
-const VERSION: &str = "the version of firstbug that generates";
-
 pub const KIND: Kind = Kind {
     name: "native",
-    is_chosen: |config| config.generator.as_ref().is_some_and(|line| line.text == "native"),
     open: |config, _| Ok(Box::new(Native { seeds: Seeds::of(config), settings: config.native.clone() })),
-    provenance: |config, identity, origin| {
-        let version = identity.get(VERSION).map_or(env!("CARGO_PKG_VERSION"), String::as_str);
+    provenance: |config, _, origin| {
+        let version = origin.version.as_deref().unwrap_or_default();
         let seed = origin.seed.unwrap_or_default();
         format!("a program from `firstbug generate --seed {seed}{}`, version {version}", flags_for(&config.native))
     },
@@ -96,7 +93,7 @@ impl Generator for Native {
     fn properties(&self) -> Properties {
         // The interpreter's limit on steps keeps each test under a millisecond.
         let run_limit = Duration::from_millis(self.settings.tests.max(500).into());
-        Properties { is_costly: true, run_limit: Some(run_limit), ..Properties::default() }
+        Properties { is_costly: true, is_built_in: true, run_limit: Some(run_limit), ..Properties::default() }
     }
 
     fn headers(&self) -> BTreeSet<String> {
@@ -107,7 +104,6 @@ impl Generator for Native {
         Identity::from([
             ("programs".into(), format!("native{}", flags_for(&self.settings))),
             ("seeds".into(), self.seeds.describe()),
-            (VERSION.into(), env!("CARGO_PKG_VERSION").into()),
         ])
     }
 

@@ -24,7 +24,7 @@ pub fn migrate(database: &Connection) -> Result<()> {
     database.execute("INSERT INTO builds VALUES (1, ?, 'null', 0, 0, ?)", build)?;
     put(database, "setup", &setup)?;
     if let Some(experience) = take(database, "experience")? {
-        put(database, "scheduler", &scheduler_state(experience).context(DAMAGED)?)?;
+        put(database, "scheduler", &json!({generator: scheduler_state(experience).context(DAMAGED)?}))?;
     }
     for (id, old) in pairs::<String>(database, "SELECT id, triage FROM bugs WHERE triage IS NOT NULL", [])? {
         database.execute("UPDATE bugs SET triage = ? WHERE id = ?", (diagnosis(&old).to_string(), id))?;
