@@ -20,7 +20,7 @@ use crate::store::{Generated, Queued};
 const SETTINGS_STREAMS: u64 = 1 << 62;
 
 /// Unlike `-march=native`, these mean the same on the machine of whoever reads the report.
-const X86_LEVELS: [&str; 3] = ["-march=x86-64-v2", "-march=x86-64-v3", "-march=x86-64-v4"];
+const X86_LEVELS: [&str; 2] = ["-march=x86-64-v3", "-march=x86-64-v4"];
 
 pub struct Scheduling {
     /// In the order of the generators, each with that one's name.

@@ -7,7 +7,7 @@ use crate::random::Rng;
 
 /// The shares of the compiles that get each kind of flag. Many get none, as a bug under plain flags matters most.
 const TUNED: f64 = 0.5;
-const WITH_EXTENSIONS: f64 = 0.3;
+const WITH_EXTENSIONS: f64 = 0.5;
 const CHECKED: f64 = 0.15;
 const MOST_TUNING: usize = 6;
 

@@ -10,8 +10,7 @@ use crate::compilers::{ConfigurationId, Toolchain};
 use crate::execute::ConfigurationChoice;
 use crate::oracle::Step;
 
-/// Every configuration's weight starts at 1, or at this without optimisation. Rare bugs add to it, up to the most.
-const UNOPTIMISED: f64 = 0.5;
+/// Rare bugs add at most this to a configuration's weight.
 const MOST_ADDED: f64 = 2.0;
 /// A program gets configurations until they repay its generating, and cost this many times what it takes to learn its
 /// right output.
@@ -23,6 +22,15 @@ const PATIENCE: f64 = 5.0;
 const SHORTEST_CUT: Duration = Duration::from_millis(400);
 /// For a configuration that has not been timed.
 const FIRST_GUESS: f64 = 0.1;
+
+/// The more passes a level runs, the more faults it can reach.
+fn first_weight(level: &str) -> f64 {
+    match level {
+        "-O0" => 0.5,
+        "-O3" => 2.0,
+        _ => 1.0,
+    }
+}
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -75,7 +83,7 @@ impl Shares {
         self.usages.resize(toolchain.configurations.len(), Usage::default());
         let used = |id: ConfigurationId| {
             let usage = &self.usages[id.0];
-            let base = if toolchain[id].level() == "-O0" { UNOPTIMISED } else { 1.0 };
+            let base = first_weight(toolchain[id].level());
             (usage.spent + usage.booked.iter().sum::<f64>()) / (base + novelty.rare_bugs_of(id).min(MOST_ADDED))
         };
         let mut waiting: Vec<_> =
