@@ -96,21 +96,28 @@ impl Analyst<'_> {
         versions::survey(runners.first(), failure, self.toolchain, self.versions)
     }
 
-    /// With our own edits alone. `None` if the oracle refuses the result.
-    fn cut_down(&self, runners: &mut RunnerPool, whole: &Failure) -> Result<Option<Failure>> {
+    /// `None` if `cut` says that it could not, or the oracle refuses the result. A hang is left as it is, as each try
+    /// at it takes seconds.
+    pub(super) fn cut_down(
+        &self,
+        runners: &mut RunnerPool,
+        whole: &Failure,
+        cut: impl FnOnce(&mut Reduction<'_>) -> Result<bool>,
+    ) -> Result<Option<Failure>> {
+        if whole.kind() == Verdict::CompileHang {
+            return Ok(None);
+        }
         let mut interest = SameFailure::new(runners, whole, Rigour::Sketch)?;
         let mut reduction = Reduction::start(&mut interest, &whole.case.source, None)?;
-        reduction.cut_down()?;
-        let reduced = reduction.best.into_bytes();
-        self.confirm_source(runners, whole, reduced)
+        let reduced = cut(&mut reduction)?.then(|| reduction.best.into_bytes());
+        reduced.map_or(Ok(None), |reduced| self.confirm_source(runners, whole, reduced))
     }
 
-    /// A hang is never reduced here, as each try at it takes seconds.
-    pub(super) fn sketch(&self, runners: &mut RunnerPool, whole: &Failure, reduces: bool) -> Result<Sketch> {
+    /// `small` is its reduction, if it has one.
+    pub(super) fn sketch(&self, runners: &mut RunnerPool, whole: &Failure, small: Option<Failure>) -> Result<Sketch> {
         let is_hang = whole.kind() == Verdict::CompileHang;
         // Another version may be only slow on a large program.
         let whole_versions = if is_hang && !is_small(&whole.case) { Vec::new() } else { self.survey(runners, whole)? };
-        let small = if reduces && !is_hang { self.cut_down(runners, whole)? } else { None };
         let mut versions = whole_versions.clone();
         if let Some(small) = small.as_ref().filter(|_| versions.iter().any(|one| one.answer != Answer::Fails)) {
             // The rest of a program can keep a version's fault from showing.

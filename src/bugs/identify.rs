@@ -104,13 +104,15 @@ impl Identifier<'_> {
         }
         let Some(flags) = self.plainest_flags(runners.first(), &found)? else { return Ok(None) };
         let whole = self.with_flags(&found, &flags);
-        // Without the interpreter each step of a reduction takes seconds, and a small program says enough as it is.
-        let is_voted = whole.kind() == Verdict::WrongCode && !whole.finding.is_verified;
-        let reduces = !(is_voted && is_small(&whole.case));
-        let sketch = self.analyst.sketch(runners, &whole, reduces)?;
-        if reduces && sketch.reduced.is_none() && whole.kind() == Verdict::WrongCode {
+        // Without the interpreter each step of a reduction takes seconds, and so it does if the failure comes and goes.
+        let Finding { is_verified, rate: (shown, tries), .. } = whole.finding;
+        let is_quick = shown == tries && (is_verified || whole.kind() != Verdict::WrongCode);
+        let small = if is_quick { self.analyst.cut_down(runners, &whole, |it| it.edit_tree())? } else { None };
+        // A small program says enough as it is, but large ones all look alike.
+        if small.is_none() && !is_small(&whole.case) && whole.kind() != Verdict::CompileHang {
             return Ok(None);
         }
+        let sketch = self.analyst.sketch(runners, &whole, small)?;
         let mut exemplar = None;
         if let Some((_, shape)) = sketch.reduced.as_ref().filter(|_| is_small(&whole.case)) {
             let nestings = &Shape::of_failure(runners.first(), &whole)?.nestings & &shape.nestings;

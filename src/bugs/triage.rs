@@ -261,8 +261,11 @@ impl Triage<'_> {
 
     /// Enough about another program of a bucket to tell whether it belongs there.
     fn sketch(&self, runners: &mut RunnerPool, bucket: &Bucket, member: &Member) -> Result<Option<Traits>> {
-        let reduces = bucket.diagnosis.traits.reduced_bytes.is_some();
-        let failure = self.confirm_member(runners, bucket, member)?;
-        failure.map(|failure| Ok(self.analyst().sketch(runners, &failure, reduces)?.traits)).transpose()
+        let Some(whole) = self.confirm_member(runners, bucket, member)? else { return Ok(None) };
+        let small = match bucket.diagnosis.traits.reduced_bytes {
+            Some(_) => self.analyst().cut_down(runners, &whole, |reduction| reduction.cut_down().map(|_| true))?,
+            None => None,
+        };
+        Ok(Some(self.analyst().sketch(runners, &whole, small)?.traits))
     }
 }

@@ -78,7 +78,7 @@ pub fn record<'a>(
         let is_new = is_new || is_back;
         let examples = store.examples(&bug);
         // A miscompile whose cause was not found may be any bug, so triage has to see it.
-        let is_unexplained = finding.signature.kind == Verdict::WrongCode && finding.signature.is_vague();
+        let is_unexplained = finding.signature.kind == Verdict::WrongCode && finding.signature.is_symptom();
         let is_kept =
             is_new || is_unexplained || examples.has(position) || examples.positions().len() < EXAMPLES_OF_A_BUG;
         if is_kept {

@@ -109,6 +109,11 @@ impl<'a> Reduction<'a> {
         Ok(holds)
     }
 
+    /// Only by the quick edits of its syntax tree. Gives whether it has a tree that fails as it does.
+    pub fn edit_tree(&mut self) -> Result<bool> {
+        Ok(tree::reduce(self)?.is_some())
+    }
+
     /// With our own edits alone. Gives whether they were all that the program needs.
     pub fn cut_down(&mut self) -> Result<bool> {
         let known = match tree::reduce(self)? {

@@ -188,3 +188,23 @@ fn passes_that_only_prepare_the_ground_are_not_blamed() {
     let bug = &triage(&sandbox, "--no-reduce")[0];
     assert_eq!((&bug["pass"], &bug["pass_is_guess"]), (&json!("phiopt"), &json!(false)));
 }
+
+#[test]
+fn the_pass_before_a_verifier_is_blamed() {
+    let sandbox = Sandbox::new();
+    // The real Clang, which from GVN on has code that its verifier objects to.
+    let log = project("tests/logs/written-clang-broken-phi.log");
+    let fault = format!(
+        r#"case "$*" in *opt-bisect-limit*) clang "$@" 2>passes; cat passes >&2 ;; *) echo 'running pass GVN' >passes ;; esac
+        grep -v NOT passes | grep -q 'running pass.*GVN' || exit 0
+        tail -n +5 '{log}' >&2; exit 70"#
+    );
+    sandbox.script(
+        "cc",
+        &format!(
+            "case \"$*\" in *-S*program.c*) if grep -q TRIGGER program.c; then\n{fault}\nfi ;; esac\nexec clang \"$@\""
+        ),
+    );
+    campaign(sandbox.write("in/a.c", triggering()), "--cc './cc -O2' --compile-only");
+    assert_eq!(triage(&sandbox, "--no-reduce")[0]["pass"], "GVNPass");
+}
