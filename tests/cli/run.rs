@@ -30,7 +30,7 @@ fn each_row_of_the_proving_ground_is_one_bug() {
         .map(|bug| (bug["title"].as_str().unwrap(), bug["id"].as_str().unwrap()))
         .collect();
     // The nvptx back end needs nearly the whole limit for some of these, and on a slow machine more.
-    bugs.remove("clang: compile does not end on nvptx64");
+    bugs.retain(|title, _| !(title.contains("does not end") && title.contains("nvptx64")));
     let rows = [
         ("tcc: rejects valid code: ',' expected", &[8][..]),
         ("clang: Unsupported expression in static initializer on nvptx64", &[2]),
@@ -38,7 +38,7 @@ fn each_row_of_the_proving_ground_is_one_bug() {
         ("clang: Cannot select store on m68k", &[386, 502]),
         ("clang: Cannot select sign_extend_inreg on m68k", &[60, 206]),
         ("clang: unable to legalize instruction: G_ZEXTLOAD on aarch64", &[56, 108]),
-        ("clang: compile does not end on lanai", &[60]),
+        ("clang: compile does not end in Lanai DAG->DAG Pattern Instruction Selection on lanai", &[60]),
         ("gcc: ICE in byte_reg on h8300", &[20, 92]),
         ("gcc: ICE in find_reloads on h8300", &[1404]),
     ];

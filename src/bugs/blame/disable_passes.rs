@@ -49,7 +49,7 @@ fn needed(runner: &mut Runner, failure: &Failure) -> Result<Option<Vec<String>>>
         passes.retain(|earlier| *earlier != pass);
         passes.push(pass);
     }
-    let flags_of = |pass: &str| start.iter().filter(|one| one.pass == pass).filter_map(|one| one.off.clone()).collect();
+    let flags_of = |pass: &str| start.iter().filter(|one| one.pass == pass).flat_map(|one| one.off.clone()).collect();
     let needed = cures(runner, failure, &pipeline.only_first(enough), &passes, flags_of)?;
     Ok(Some(needed.into_iter().map(String::from).collect()))
 }

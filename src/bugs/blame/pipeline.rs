@@ -28,8 +28,8 @@ pub fn is_special(pass: &str) -> bool {
 /// One run of a pass.
 pub struct Instance {
     pub pass: String,
-    /// For GCC, the flag that turns off this run alone.
-    pub off: Option<String>,
+    /// For GCC, the flags that turn off this run.
+    pub off: Vec<String>,
 }
 
 pub struct Pipeline {
@@ -55,13 +55,16 @@ impl Pipeline {
     pub fn read(isolation: Isolation, listing: &str) -> Self {
         let of_llvm = |line: &str| {
             let pass = capture(pattern!(r"^BISECT: running pass \([0-9]+\) (.+?) on "), line)?;
-            Some(Instance { pass: pass.into(), off: None })
+            Some(Instance { pass: pass.into(), off: Vec::new() })
         };
         let of_gcc = |line: &str| {
             let name = capture(pattern!("^ *((?:tree|rtl|ipa)-[a-z0-9_-]+) *: +ON"), line)?;
             let pass = name.trim_start_matches("tree-").trim_end_matches(|last: char| last.is_ascii_digit());
             let is_optional = is_special(pass) || GENERAL.split_whitespace().any(|one| one == pass);
-            is_optional.then(|| Instance { pass: pass.into(), off: Some(format!("-fdisable-{name}")) })
+            // If-conversion leaves markers that GCC crashes on, unless the vectoriser removes them.
+            let off = [name].into_iter().chain((pass == "vect").then_some("tree-ifcvt"));
+            is_optional
+                .then(|| Instance { pass: pass.into(), off: off.map(|name| format!("-fdisable-{name}")).collect() })
         };
         let instance = |line| if isolation == Isolation::BisectLimit { of_llvm(line) } else { of_gcc(line) };
         Self { isolation, instances: listing.lines().filter_map(instance).collect() }
@@ -70,7 +73,7 @@ impl Pipeline {
     pub fn only_first(&self, length: usize) -> Vec<String> {
         match self.isolation {
             Isolation::BisectLimit => bisect_limit(length as i64),
-            Isolation::DisablePasses => self.instances[length..].iter().filter_map(|one| one.off.clone()).collect(),
+            Isolation::DisablePasses => self.instances[length..].iter().flat_map(|one| one.off.clone()).collect(),
         }
     }
 
