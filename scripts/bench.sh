@@ -3,9 +3,10 @@
 #
 #   scripts/bench.sh payoff PART FLAGS | driver PART | events | campaign [4|10] | orders CAMPAIGN | selection CAMPAIGN | reduction
 #   scripts/bench.sh soak [MINUTES] | kills | scale [commands|merge] | interpreter torture FOLDER | interpreter csmith N
-#   scripts/bench.sh identity | mutate FOLDER
+#   scripts/bench.sh identity | mutate FOLDER | native sanitize|speed [TESTS]
 #
-# docs/payoff.md, mutate.md, interpreter.md and performance.md say what each measures. Files go to target/bench.
+# docs/payoff.md, native.md, mutate.md, interpreter.md and performance.md say what each measures.
+# Files go to target/bench.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 name=${1:?name a benchmark: the top of this script lists them}

@@ -45,7 +45,7 @@ fn a_pack_is_clean_under_the_sanitizers_and_in_the_interpreter() {
             "",
         );
     }
-    assert_eq!(sandbox.firstbug("interpret pack.c").exits(0).stdout, expected_output(&pack));
+    assert_eq!(sandbox.firstbug("interpret --cc clang pack.c").exits(0).stdout, expected_output(&pack));
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use crate::c::Rule;
 use crate::c::syntax::BinaryOp;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct IntType {
     pub width: u8,
     pub signed: bool,

@@ -49,6 +49,7 @@ impl Operand {
 impl<'t> Checker<'t> {
     pub(super) fn integer(&mut self, expr: &'t Expr) -> Checked<Operand> {
         let operand = self.value(expr)?;
+        self.refuse_bit_int(operand.ty)?;
         self.require(self.types.int_kind(operand.ty).is_some(), "an integer is needed").map(|()| operand)
     }
 
@@ -100,6 +101,7 @@ impl<'t> Checker<'t> {
     pub(super) fn compare_with_zero(&mut self, op: BinaryOp, operand: Operand) -> Checked<Node> {
         let operation = match self.types.kind(operand.ty) {
             Kind::Int(kind) => Operation::Scalar(Operator::Int(op, self.types.target.int(kind))),
+            Kind::BitInt(int) => Operation::Scalar(Operator::Int(op, int)),
             Kind::Float(kind) => Operation::Scalar(Operator::Float(op, self.types.target.format(kind), false)),
             Kind::Pointer(_) => Operation::ComparePointers(op),
             _ => return self.invalid("a scalar is needed"),

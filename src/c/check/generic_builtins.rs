@@ -144,7 +144,7 @@ impl<'t> Checker<'t> {
             };
             let operands = self.values(arguments)?;
             let common = self.types.common(operands[0].ty, operands[operands.len() - 1].ty);
-            let Some(ty) = common.filter(|&ty| self.types.int_kind(ty).is_none()) else {
+            let Some(ty) = common.filter(|&ty| !self.types.is_integer(ty)) else {
                 return self.invalid("a floating argument is needed");
             };
             let convert = |operand| Ok(Operand::new(self.convert(operand, ty)?, ty));

@@ -86,7 +86,16 @@ impl<'t> Checker<'t> {
             (UnaryOp::Not, _) => Ok(Operand::new(self.compare_with_zero(BinaryOp::Eq, operand)?, TypeId::INT)),
             (UnaryOp::Real | UnaryOp::Imaginary, _) => self.unsupported("`_Complex`"),
             (UnaryOp::Plus, Kind::Int(_) | Kind::Float(_)) if self.is_wide_bit_field(&operand) => Ok(operand),
-            (UnaryOp::Plus, Kind::Int(_) | Kind::Float(_)) => self.promote(operand),
+            (UnaryOp::Plus, Kind::Int(_) | Kind::BitInt(_) | Kind::Float(_)) => self.promote(operand),
+            // It is not promoted, so the other operand must have its type.
+            (UnaryOp::Negate, Kind::BitInt(_)) => {
+                let zero = Operand::new(self.constant(0), lane);
+                self.binary(BinaryOp::Sub, zero, operand)
+            }
+            (UnaryOp::Complement, Kind::BitInt(int)) => {
+                let ones = Operand::new(self.constant(int.wrap(-1)), lane);
+                self.binary(BinaryOp::BitXor, operand, ones)
+            }
             (UnaryOp::Negate, Kind::Int(_)) => {
                 let zero = self.int(0);
                 self.binary(BinaryOp::Sub, zero, operand)
@@ -142,7 +151,7 @@ impl<'t> Checker<'t> {
         let has_same_sign = is_signed(field) == is_signed(other);
         if op.is_shift() {
             (op == BinaryOp::Shl || other.node.constant().is_none_or(|count| count > 32), field.bit_width)
-        } else if self.types.int_kind(other.ty).is_none() || is_full_width && (has_same_sign || is_signed(field)) {
+        } else if !self.types.is_integer(other.ty) || is_full_width && (has_same_sign || is_signed(field)) {
             (false, None)
         } else if op.is_comparison() {
             let is_exact = is_full_width && matches!(op, BinaryOp::Eq | BinaryOp::Ne);
@@ -154,7 +163,7 @@ impl<'t> Checker<'t> {
 
     /// `left` is the promoted type of the left operand.
     fn plan(&mut self, op: BinaryOp, left: TypeId, right: Operand) -> Checked<Plan> {
-        let is_integer = self.types.int_kind(right.ty).is_some();
+        let is_integer = self.types.is_integer(right.ty);
         let mut plan = match self.types.kind(left) {
             Kind::Pointer(pointee) if is_integer && matches!(op, BinaryOp::Add | BinaryOp::Sub) => {
                 let size = self.size_of(pointee)?;
@@ -193,7 +202,7 @@ impl<'t> Checker<'t> {
                 let result = if op.is_comparison() { self.mask_type(lane, lanes) } else { left };
                 Plan { operation, left, right: self.cast(right, left)?, result }
             }
-            Kind::Int(_) if op.is_shift() && is_integer => {
+            Kind::Int(_) | Kind::BitInt(_) if op.is_shift() && is_integer => {
                 Plan { operation: Operation::Scalar(self.operator(op, left)?), left, right: right.node, result: left }
             }
             _ => {
@@ -226,7 +235,9 @@ impl<'t> Checker<'t> {
     fn splat(&mut self, scalar: Operand, vector: TypeId) -> Checked<Operand> {
         let lane = self.types.lanes(vector).map_or(vector, |(lane, _)| lane);
         let is_convertible = self.types.int_kind(scalar.ty).is_some()
-            || self.types.is_arithmetic(scalar.ty) && self.types.int_kind(lane).is_none();
+            || self.types.is_arithmetic(scalar.ty)
+                && !self.types.is_bit_int(scalar.ty)
+                && self.types.int_kind(lane).is_none();
         self.require(is_convertible, "a bad operand beside a vector")?;
         if scalar.node.constant().is_none() && self.types.size(scalar.ty) > self.types.size(lane) {
             self.violation("a scalar is wider than the lanes of a vector");

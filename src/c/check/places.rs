@@ -139,9 +139,9 @@ impl<'t> Checker<'t> {
 
     pub(super) fn subscript(&mut self, left: &'t Expr, right: &'t Expr) -> Checked<Lowered> {
         let (left, right) = (self.expr(left)?, self.expr(right)?);
-        let (base, index) = if self.types.int_kind(left.ty()).is_some() { (right, left) } else { (left, right) };
+        let (base, index) = if self.types.is_integer(left.ty()) { (right, left) } else { (left, right) };
         let index = self.rvalue(index)?;
-        self.require(self.types.int_kind(index.ty).is_some(), "a subscript is no integer")?;
+        self.require(self.types.is_integer(index.ty), "a subscript is no integer")?;
         let (element, length) = match self.types.kind(base.ty()) {
             Kind::Array(element, length) if self.types.size(element).is_some() => (element, length),
             Kind::Vector(lane, lanes) => (lane, Length::Fixed(lanes.into())),
@@ -208,6 +208,7 @@ impl<'t> Checker<'t> {
             return self.invalid("the address of what is no lvalue");
         };
         self.require(place.access.bits.is_none(), "the address of a bit-field")?;
+        self.refuse_bit_int(place.access.ty)?;
         let ty = self.types.pointer(place.access.ty);
         Ok(Operand::new(self.address(place)?, ty))
     }

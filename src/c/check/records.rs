@@ -109,6 +109,7 @@ impl<'t> Checker<'t> {
         if member.name.is_none() && member.bit_width.is_none() && !is_anonymous {
             return Ok(None);
         }
+        self.refuse_bit_int(ty)?;
         if self.types.is_variably_modified(ty) {
             return self.unsupported("a member of variable length");
         }

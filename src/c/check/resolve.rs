@@ -4,6 +4,7 @@ use super::attributes::Attributes;
 use super::conversions::Operand;
 use super::scopes::Binding;
 use super::{Checked, Checker};
+use crate::c::arithmetic::IntType;
 use crate::c::builtins::{Builtin, Integer};
 use crate::c::ir::{Effects, Node, Op, Operation, Operator};
 use crate::c::syntax::{BinaryOp, Declaration, Expr, FloatKind, IntKind, Qualifiers, Signature, Type, TypeKind};
@@ -33,20 +34,33 @@ impl<'t> Checker<'t> {
         Ok(if is_parameter_array { resolved } else { self.types.qualified(resolved, ty.qualifiers) })
     }
 
+    pub(super) fn refuse_bit_int(&self, ty: TypeId) -> Checked<()> {
+        if self.types.is_bit_int(ty) { self.unsupported("this use of a `_BitInt`") } else { Ok(()) }
+    }
+
     fn resolve_kind(&mut self, kind: &'t TypeKind) -> Checked<TypeId> {
         Ok(match kind {
             TypeKind::Void => TypeId::VOID,
             TypeKind::Int(kind) => self.int_type(*kind)?,
             TypeKind::Float(kind) => TypeId::float(*kind),
-            TypeKind::BitInt { .. } => return self.unsupported("`_BitInt`"),
+            &TypeKind::BitInt { signed, ref width } => {
+                let width = self.integer_constant(width)?;
+                self.require(width > signed.into(), "a `_BitInt` that is too narrow")?;
+                if width > (2 * self.types.target.pointer_width()).into() {
+                    return self.unsupported("so wide a `_BitInt`");
+                }
+                self.types.of(Kind::BitInt(IntType { width: width as u8, signed }))
+            }
             TypeKind::Complex(_) => return self.unsupported("`_Complex`"),
             TypeKind::Named(name) => self.named_type(name)?,
             TypeKind::Pointer(pointee) => {
                 let pointee = self.resolve(pointee)?;
+                self.refuse_bit_int(pointee)?;
                 self.types.pointer(pointee)
             }
             TypeKind::Array(element, length) => {
                 let element = self.resolve(element)?;
+                self.refuse_bit_int(element)?;
                 self.require(self.types.is_complete(element), "an array of an incomplete type")?;
                 let size = self.types.size(element).unwrap_or(0);
                 self.require(size.is_multiple_of(self.types.alignment(element)), "an array of misaligned elements")?;

@@ -82,6 +82,9 @@ impl<'p> Machine<'p> {
     #[inline(always)]
     fn step(&mut self, instruction: &Instruction, is_nested: bool) -> Run<Flow> {
         self.spend(instruction.cost.into())?;
+        if let Some(is_reached) = self.reached.get_mut(instruction.site as usize) {
+            *is_reached = true;
+        }
         Ok(match &instruction.action {
             Action::Evaluate(node) => self.evaluate_apart(node).map(|_| Flow::Next)?,
             Action::Declare(local, size) => self.declare(*local, size.as_ref()).map(|()| Flow::Next)?,

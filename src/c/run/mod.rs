@@ -96,7 +96,9 @@ struct Machine<'p> {
     last_return: SiteId,
     /// The last aggregate that was read: its copy, and where it lies.
     last_copy: (Value, Value),
+    /// Only a [`Session`] has these two. The second says, by their sites, which statements have run.
     choose: Option<Choose<'p>>,
+    reached: Vec<bool>,
 }
 
 pub fn main(program: &Program, limits: Limits) -> Outcome {
@@ -188,6 +190,7 @@ impl<'p> Machine<'p> {
             last_return: 0,
             last_copy: Default::default(),
             choose: None,
+            reached: Vec::new(),
         }
     }
 

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use super::stop::{Reason, Stop, unsupported};
 use super::{Limits, Machine};
-use crate::c::ir::Function;
+use crate::c::ir::{Definition, Function};
 use crate::c::syntax::{Expr, IntKind, Position};
 use crate::c::{Program, Rule};
 
@@ -51,15 +51,29 @@ fn new_machine<'p>(program: &'p Program<'p>, limits: Limits<'p>, choose: Option<
 impl<'p> Session<'p> {
     /// Initialises the static objects. The calling thread needs 2 MB of stack to spare.
     pub fn start(program: &'p Program<'p>, limits: Limits<'p>, choose: Option<Choose<'p>>) -> Result<Self, Halt<'p>> {
-        let mut machine = new_machine(program, limits, choose);
+        let mut machine = Machine { reached: vec![false; program.sites.len()], ..new_machine(program, limits, choose) };
         machine.start().map_err(|stop| Halt::of(program, &stop))?;
         Ok(Self { machine })
+    }
+
+    /// How much of the functions' code has run in calls that returned, in percent of its operators.
+    pub fn coverage(&self, except: &str) -> u32 {
+        let (mut reached, mut all) = (0, 1);
+        for symbol in self.machine.program.symbols.iter().filter(|symbol| symbol.name != except) {
+            let Definition::Function(function) = &symbol.definition else { continue };
+            for instruction in &function.code {
+                all += u64::from(instruction.cost);
+                reached += if self.machine.reached[instruction.site as usize] { instruction.cost.into() } else { 0 };
+            }
+        }
+        (100 * reached / all) as u32
     }
 
     /// Gives the integer that the function returns, and the steps that it took. More than `most_steps` is endless.
     pub fn call(&mut self, function: &str, arguments: &[i128], most_steps: u64) -> Result<(i128, u64), Halt<'p>> {
         let machine = &mut self.machine;
         let (memory, order, restricts) = (machine.memory.clone(), machine.order.clone(), machine.restricts.clone());
+        let reached = machine.reached.clone();
         (machine.steps, machine.next_poll, machine.limits.steps) = (0, 0, most_steps.min(Limits::MAX_STEPS));
         let returned =
             machine.call_named(function, arguments).and_then(|value| match (value, machine.order.conflict) {
@@ -68,8 +82,13 @@ impl<'p> Session<'p> {
                 (None, None) => unsupported("the function returns no number"),
             });
         returned.map_err(|stop| {
-            *machine =
-                Machine { memory, order, restricts, ..new_machine(machine.program, machine.limits, machine.choose) };
+            *machine = Machine {
+                memory,
+                order,
+                restricts,
+                reached,
+                ..new_machine(machine.program, machine.limits, machine.choose)
+            };
             Halt::of(machine.program, &stop)
         })
     }

@@ -80,3 +80,34 @@ fn a_run_can_be_cancelled() {
 fn a_target_that_is_not_modelled_says_so() {
     assert!(Target::from_macros("#define __H8300__ 1\n#define __SIZEOF_INT__ 2\n").unwrap_err().why.contains("x86_64"));
 }
+
+#[test]
+fn a_bit_int_is_not_promoted_and_ranks_by_its_width() {
+    assert_eq!(outcome("unsigned _BitInt(3) x = 6; return x + x;"), returns(4));
+    assert_eq!(outcome("unsigned _BitInt(3) x = 6; return x + 6;"), returns(12));
+    assert_eq!(outcome("static unsigned _BitInt(3) x = 6; x += 3; return ~x;"), returns(6));
+    assert_eq!(outcome("unsigned _BitInt(32) x = 1; _BitInt(33) y = -1; return (x > -1) + 2 * (y < 1U);"), returns(2));
+    for text in ["_BitInt(9) x; &x;", "_BitInt(9) a[2];", "struct { _BitInt(9) m; } s;", "_BitInt(129) x;"] {
+        assert_unsupported(outcome(text), "`_BitInt`");
+    }
+}
+
+#[test]
+fn a_session_keeps_the_state_of_calls_that_return_and_fills_open_constants() {
+    let text = "int total; int add(int x) { total++; if (x < 0) return 1; return total += 12 / x; }
+        long open(long x) { return x - __firstbug_open(7); }";
+    let units = [syntax::parse(text).unwrap()];
+    let program = check(&units);
+    let choose = |number: u32, left: i128, _| left - i128::from(number);
+    let mut session = Session::start(&program, Limits::default(), Some(&choose)).unwrap();
+    assert_eq!(session.call("add", &[3], 100).unwrap().0, 5);
+    let halt = session.call("add", &[0], 100).unwrap_err();
+    assert_eq!((halt.rule, halt.expr.unwrap().to_string()), (Some(Rule::DivisionByZero), "12 / x".into()));
+    assert!(session.call("add", &[1], 2).unwrap_err().is_endless);
+    assert_eq!(session.call("add", &[12], 100).unwrap().0, 7);
+
+    let before = session.coverage("open");
+    session.call("add", &[-1], 100).unwrap();
+    assert!(before < session.coverage("open"));
+    assert_eq!(session.call("open", &[1 << 40], 100).unwrap().0, 7);
+}

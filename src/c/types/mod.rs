@@ -38,6 +38,8 @@ pub enum Kind {
     Void,
     /// Enumerations too.
     Int(IntKind),
+    /// `_BitInt`. Only a scalar whose address is not taken is modelled, so its padding cannot be seen.
+    BitInt(IntType),
     Float(FloatKind),
     Pointer(TypeId),
     Array(TypeId, Length),
@@ -136,6 +138,7 @@ impl Types {
             .then(|| self.intern(Description { qualifiers: Qualifiers::default(), ..description }));
         let size = match description.kind {
             Kind::Int(kind) => Some(self.target.width(kind).div_ceil(8).into()),
+            Kind::BitInt(int) => Some(u64::from(int.width.div_ceil(8)).next_power_of_two()),
             Kind::Float(FloatKind::LongDouble) => Some(self.target.long_double_size.into()),
             Kind::Float(kind) => Some(u64::from(self.target.format(kind).width()) / 8),
             Kind::Pointer(_) => Some(self.target.word.into()),
@@ -244,12 +247,20 @@ impl Types {
         if let Kind::Vector(lane, count) = self.kind(ty) { Some((lane, count)) } else { None }
     }
 
+    pub fn is_bit_int(&self, ty: TypeId) -> bool {
+        matches!(self.kind(ty), Kind::BitInt(_))
+    }
+
+    pub fn is_integer(&self, ty: TypeId) -> bool {
+        matches!(self.kind(ty), Kind::Int(_) | Kind::BitInt(_))
+    }
+
     pub fn is_arithmetic(&self, ty: TypeId) -> bool {
-        matches!(self.kind(ty), Kind::Int(_) | Kind::Float(_))
+        self.is_integer(ty) || matches!(self.kind(ty), Kind::Float(_))
     }
 
     pub fn is_scalar(&self, ty: TypeId) -> bool {
-        matches!(self.kind(ty), Kind::Int(_) | Kind::Float(_) | Kind::Pointer(_))
+        self.is_arithmetic(ty) || self.pointee(ty).is_some()
     }
 
     pub fn is_void(&self, ty: TypeId) -> bool {
@@ -292,6 +303,7 @@ impl Types {
             Kind::Record(index) => self.records[index as usize].alignment,
             Kind::Vector(..) if self.target.architecture == Architecture::Aarch64 => size.min(16),
             Kind::Vector(..) => size,
+            Kind::BitInt(_) if self.target.architecture == Architecture::X86_64 => size.min(8),
             _ => self.target.scalar_alignment(size),
         }
     }
@@ -300,6 +312,7 @@ impl Types {
         match self.kind(ty) {
             Kind::Int(IntKind::Bool) => Repr::Bool,
             Kind::Int(kind) => Repr::Int(self.target.int(kind)),
+            Kind::BitInt(int) => Repr::Int(int),
             Kind::Float(kind) => Repr::Float(self.target.format(kind)),
             Kind::Pointer(_) => Repr::Int(self.address_type()),
             _ => Repr::Aggregate,

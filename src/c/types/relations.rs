@@ -1,5 +1,7 @@
 //! Which types are compatible, which may alias, and which type an operation on two others has.
 
+use std::cmp::Ordering;
+
 use super::{Description, FunctionType, Kind, Length, TypeId, Types};
 use crate::c::syntax::{FloatKind, IntKind};
 
@@ -77,7 +79,21 @@ impl Types {
     pub fn common(&self, left: TypeId, right: TypeId) -> Option<TypeId> {
         Some(match (self.kind(left), self.kind(right)) {
             (Kind::Float(a), Kind::Float(b)) => TypeId::float(a.max(b)),
-            (Kind::Float(kind), Kind::Int(_)) | (Kind::Int(_), Kind::Float(kind)) => TypeId::float(kind),
+            (Kind::Float(kind), Kind::Int(_) | Kind::BitInt(_))
+            | (Kind::Int(_) | Kind::BitInt(_), Kind::Float(kind)) => TypeId::float(kind),
+            (Kind::BitInt(a), Kind::BitInt(b)) => {
+                self.unqualified(if (a.width, !a.signed) > (b.width, !b.signed) { left } else { right })
+            }
+            (Kind::Int(_), Kind::BitInt(_)) => return self.common(right, left),
+            // Of two types of one width, the standard one has the higher rank.
+            (Kind::BitInt(precise), Kind::Int(kind)) => {
+                let kind = self.target.promoted(kind);
+                match u32::from(precise.width).cmp(&self.target.width(kind)) {
+                    Ordering::Greater => self.unqualified(left),
+                    Ordering::Equal if !precise.signed => TypeId::int(kind.to_unsigned()),
+                    _ => TypeId::int(kind),
+                }
+            }
             (Kind::Int(a), Kind::Int(b)) => {
                 let (a, b) = (self.target.promoted(a), self.target.promoted(b));
                 let (low, high) = (a.min(b), a.max(b));

@@ -10,6 +10,7 @@ impl Types {
         let kind = match self.kind(ty) {
             Kind::Void => TypeKind::Void,
             Kind::Int(kind) => TypeKind::Int(kind),
+            Kind::BitInt(int) => TypeKind::BitInt { signed: int.signed, width: number(int.width.into())? },
             Kind::Float(kind) => TypeKind::Float(kind),
             Kind::Pointer(pointee) => TypeKind::Pointer(self.to_syntax(pointee)?.into()),
             Kind::Array(_, Length::Variable(_)) => return None,

@@ -14,10 +14,14 @@ pub const COUNTERS: [&str; 3] = ["i", "j", "k"];
 const MULTIPLIER: i64 = 1021;
 
 /// `for (counter = 0; counter < count; counter++)`
-pub fn counted_loop(counter: &str, count: u32, mut body: Vec<Stmt>) -> Stmt {
+pub fn counted_loop(counter: &str, count: u32, body: Vec<Stmt>) -> Stmt {
+    loop_up_to(counter, Expr::int(count.into()), body)
+}
+
+pub fn loop_up_to(counter: &str, count: Expr, mut body: Vec<Stmt>) -> Stmt {
     let counter = || Expr::name(counter);
     let body = if body.len() == 1 { body.remove(0) } else { body.into() };
-    let condition = counter().binary(BinaryOp::Lt, Expr::int(count.into()));
+    let condition = counter().binary(BinaryOp::Lt, count);
     Stmt::for_loop(counter().assign(Expr::int(0)), condition, counter().unary(UnaryOp::PostIncrement), body)
 }
 
@@ -43,6 +47,7 @@ fn observe(object: Expr, shape: &Shape, depth: usize, out: &mut Vec<Stmt>) {
             out.extend(halves.map(|half| add_to_sum(half.cast(IntKind::UnsignedLongLong))));
         }
         Shape::Int(_) | Shape::BitField(..) => out.push(add_to_sum(object)),
+        Shape::BitInt(int) => out.push(add_to_sum(int.folded(object))),
         Shape::Float(_) => out.push(add_to_sum(object.cast(IntKind::LongLong))),
         Shape::Record(record) => {
             let count = if record.kind == RecordKind::Union { 1 } else { record.members.len() };

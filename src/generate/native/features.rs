@@ -16,10 +16,11 @@ bitflags::bitflags! {
         const FLOATS = 1 << 6;
         /// It looks at the bytes of an integer.
         const LITTLE_ENDIAN = 1 << 7;
+        const BIT_INT = 1 << 8;
     }
 }
 
-const CONDITIONS: [(Features, &str); 8] = [
+const CONDITIONS: [(Features, &str); 9] = [
     (Features::INT_OF_32_BITS, "__INT_MAX__ != 32767"),
     (Features::INT128, "__SIZEOF_INT128__ && __SIZEOF_LONG__ == 8"),
     (Features::GNU.union(Features::VECTORS), "(__GNUC__ >= 5 || __clang_major__ >= 4)"),
@@ -29,6 +30,7 @@ const CONDITIONS: [(Features, &str); 8] = [
     (Features::CONVERT_VECTOR, "(__GNUC__ >= 9 || __clang__)"),
     (Features::FLOATS, "__DBL_MANT_DIG__ != 24 && !__FAST_MATH__"),
     (Features::LITTLE_ENDIAN, "__BYTE_ORDER__ != 4321"),
+    (Features::BIT_INT, "__BITINT_MAXWIDTH__ >= 128"),
 ];
 
 impl Features {

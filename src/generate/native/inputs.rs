@@ -16,6 +16,8 @@ pub enum Magnitude {
     Any,
     /// Next to one that the test already has.
     Neighbour,
+    /// A multiple, a factor, a complement or a logarithm of one that the test already has.
+    Related,
 }
 
 /// One value that the driver gives a test on each call.
@@ -49,6 +51,23 @@ pub fn number(draw: &mut Draw, magnitude: Magnitude, kind: IntKind, known: &[i12
             bits >> (128 - if draw.chance(50) { width } else { 1 + draw.below(width) })
         }
         Magnitude::Neighbour => draw.pick_recent(known).unwrap_or(&0).wrapping_add(nudge).wrapping_mul(sign),
+        Magnitude::Related => {
+            let other = draw.pick_recent(known).copied().unwrap_or(2);
+            let (bit, quotient) =
+                (1 << (other as u32 % width.min(127)), limits(kind, target).1.checked_div(other).unwrap_or(0));
+            let [double, triple] = [2, 3].map(|factor| other.wrapping_mul(factor));
+            draw.one_of([
+                other,
+                double,
+                triple,
+                other / 2,
+                !other,
+                other.trailing_zeros().into(),
+                bit,
+                bit - 1,
+                quotient,
+            ])
+        }
     };
     if kind == IntKind::Bool { value & 1 } else { target.convert(value, kind) }
 }
@@ -63,7 +82,9 @@ pub struct Rows<'t> {
 impl Rows<'_> {
     fn value(&self, draw: &mut Draw, input: &Input, magnitude: Magnitude, known: &[i128]) -> i128 {
         match input.range {
-            Some((low, high)) if draw.chance(30) => draw.one_of([low, high, high]).into(),
+            Some((low, high)) if draw.chance(50) => {
+                draw.one_of([low, high, high, high, high, (high - 1).max(low)]).into()
+            }
             Some((low, high)) => draw.between(low, high).into(),
             // The table has 64 bits for each.
             None => (number(draw, magnitude, input.kind, known, self.target) as i64).into(),
@@ -94,7 +115,7 @@ impl Rows<'_> {
                 2 => self.value(draw, input, Neighbour, base),
                 3..=5 => self.value(draw, input, Neighbour, constants),
                 _ => {
-                    let magnitude = draw.one_of([Tiny, Tiny, Small, Byte, PowerOfTwo, Limit, Limit, Any]);
+                    let magnitude = draw.one_of([Tiny, Tiny, Small, Byte, PowerOfTwo, Limit, Limit, Any, Any, Related]);
                     self.value(draw, input, magnitude, constants)
                 }
             };

@@ -13,6 +13,7 @@ mod platforms;
 mod policy;
 mod repair;
 mod subtest;
+mod trip_limits;
 
 #[cfg(test)]
 mod tests;

@@ -6,7 +6,7 @@ use std::cell::RefCell;
 use super::literals::{limits, literal, typed_literal, value_of};
 use crate::c::Target;
 use crate::c::syntax::walk::children_mut;
-use crate::c::syntax::{BinaryOp, Expr, ExprKind, IntKind, Stmt, StmtKind, Unit, VisitMut};
+use crate::c::syntax::{BinaryOp, Expr, ExprKind, IntKind, ItemKind, Stmt, StmtKind, Unit, VisitMut};
 
 /// What the constant `K` is chosen for.
 #[derive(Clone, Copy, Debug)]
@@ -18,9 +18,24 @@ pub enum Aim {
     /// `e + K` is this far from a limit of its type.
     NearLimit(i64),
     /// `e != K` holds this many times. If `e` moves one way, `form` chooses a comparison that says the same.
-    Continues { times: u32, form: ExitForm },
+    Continues {
+        times: u32,
+        form: ExitForm,
+        knows_bound: bool,
+    },
     /// `switch (e - K)` selects zero. The constant then moves into the cases.
     Selects,
+    /// In a probe: it is the greatest, the least or the last value that the other operand has on any row.
+    Greatest,
+    Least,
+    Last,
+}
+
+impl Aim {
+    /// Nothing else depends on a probe, so its constant can stay open until all the rows are chosen.
+    fn is_probe(self) -> bool {
+        matches!(self, Self::Greatest | Self::Least | Self::Last)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,12 +54,13 @@ struct Open {
     /// The first values of the other operand, as many as the aim needs, and their type.
     seen: Vec<i128>,
     kind: IntKind,
+    /// What a probe had seen when the last call that returned was over.
+    kept: Option<i128>,
+    is_filled: bool,
 }
 
 pub struct OpenConstants {
     all: RefCell<Vec<Open>>,
-    /// How many of them had been made when all were last filled in.
-    filled: usize,
     target: Target,
 }
 
@@ -62,13 +78,19 @@ impl Open {
             Aim::NearLimit(slack) if seen < 0 => least.wrapping_add(slack.into()).wrapping_sub(seen),
             Aim::NearLimit(slack) => greatest - i128::from(slack) - seen,
             Aim::Continues { .. } if !self.is_decided() => seen ^ 1,
-            Aim::Continues { .. } | Aim::Selects => seen,
+            Aim::Continues { .. } | Aim::Selects | Aim::Greatest | Aim::Least | Aim::Last => seen,
         }
     }
 
     /// The operator and the constant that stand in the finished test.
     fn finished(&self, op: BinaryOp, target: &Target) -> (BinaryOp, i128) {
         let value = target.convert(self.value(target), self.kind);
+        // A loop that was left on its first trip would have no trip at all with the bound that was seen.
+        if let Aim::Continues { knows_bound, .. } = self.aim
+            && self.seen.first() == self.seen.last()
+        {
+            return (op, if knows_bound { self.fallback } else { self.seen[0] });
+        }
         let (Aim::Continues { form, .. }, [.., before, last]) = (self.aim, &self.seen[..]) else {
             return match op {
                 BinaryOp::Sub if value < 0 && value > limits(self.kind, target).0 => (BinaryOp::Add, -value),
@@ -91,13 +113,13 @@ impl Open {
 
 impl OpenConstants {
     pub fn new(target: &Target) -> Self {
-        Self { all: RefCell::default(), filled: 0, target: target.clone() }
+        Self { all: RefCell::default(), target: target.clone() }
     }
 
     /// `left op K`
     pub fn beside(&mut self, left: Expr, op: BinaryOp, aim: Aim, fallback: i128) -> Expr {
         let all = self.all.get_mut();
-        all.push(Open { aim, fallback, seen: Vec::new(), kind: IntKind::Int });
+        all.push(Open { aim, fallback, seen: Vec::new(), kind: IntKind::Int, kept: None, is_filled: false });
         left.binary(op, Expr::open(all.len() as u32 - 1))
     }
 
@@ -106,18 +128,37 @@ impl OpenConstants {
         self.beside(left, BinaryOp::Sub, Aim::Yields(value), -value)
     }
 
-    pub fn are_filled(&self) -> bool {
-        self.filled == self.all.borrow().len()
+    /// Whether any probe is still open, or else any other constant.
+    pub fn has_open(&self, are_probes: bool) -> bool {
+        self.all.borrow().iter().any(|open| !open.is_filled && open.aim.is_probe() == are_probes)
     }
 
     /// For [`crate::c::Choose`].
     pub fn choose(&self, number: u32, left: i128, kind: IntKind) -> i128 {
         let open = &mut self.all.borrow_mut()[number as usize];
-        if !open.is_decided() {
-            open.seen.push(left);
-            open.kind = kind;
+        let is_decided = open.is_decided();
+        match (open.aim, open.seen.last_mut()) {
+            (Aim::Greatest, Some(seen)) => *seen = left.max(*seen),
+            (Aim::Least, Some(seen)) => *seen = left.min(*seen),
+            (Aim::Last, Some(seen)) => *seen = left,
+            _ if is_decided => {}
+            _ => {
+                open.seen.push(left);
+                open.kind = kind;
+            }
         }
         open.value(&self.target)
+    }
+
+    /// The probes forget what they saw in a call that halted.
+    pub fn end_call(&self, has_returned: bool) {
+        for probe in self.all.borrow_mut().iter_mut().filter(|open| open.aim.is_probe()) {
+            if has_returned {
+                probe.kept = probe.seen.last().copied();
+            } else {
+                probe.seen = probe.kept.into_iter().collect();
+            }
+        }
     }
 
     /// After a run that halted, whose repair may change what they will see.
@@ -125,10 +166,16 @@ impl OpenConstants {
         self.all.get_mut().iter_mut().for_each(|open| open.seen.clear());
     }
 
-    pub fn fill(&mut self, unit: &mut Unit) {
+    /// Writes in the probes' constants, or else all the others.
+    pub fn fill(&mut self, unit: &mut Unit, are_probes: bool) {
         let all = self.all.get_mut();
-        Filler { all, target: &self.target }.unit(unit);
-        self.filled = all.len();
+        all.iter_mut().for_each(|open| open.is_filled |= open.aim.is_probe() == are_probes);
+        let mut filler = Filler { all, target: &self.target };
+        for item in &mut unit.items {
+            if let ItemKind::Function(function) = &mut item.kind {
+                filler.block(&mut function.body);
+            }
+        }
     }
 }
 
@@ -140,7 +187,7 @@ struct Filler<'o> {
 impl Filler<'_> {
     fn open_in(&self, expr: &Expr) -> Option<&Open> {
         let ExprKind::Binary(_, _, right) = &expr.kind else { return None };
-        self.all.get(right.open_constant()? as usize)
+        self.all.get(right.open_constant()? as usize).filter(|open| open.is_filled)
     }
 
     /// Turns `switch (e - K)` into `switch (e)`, if every case then still fits the type.
@@ -182,6 +229,9 @@ impl VisitMut for Filler<'_> {
         children_mut::expr(self, expr);
         let (Some(open), ExprKind::Binary(op, _, right)) = (self.open_in(expr), &mut expr.kind) else { return };
         if open.seen.is_empty() {
+            if matches!(open.aim, Aim::Continues { knows_bound: false, form, .. } if form != ExitForm::Unequal) {
+                *op = if open.fallback % 2 == 0 { BinaryOp::Lt } else { BinaryOp::Gt };
+            }
             **right = literal(open.fallback, self.target);
             return;
         }

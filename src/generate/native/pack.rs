@@ -2,12 +2,12 @@
 
 use std::fmt::Write;
 
-use super::driver::{COUNTERS, ROW, SUM, call_and_observe, counted_loop};
+use super::driver::{COUNTERS, ROW, SUM, call_and_observe, loop_up_to};
 use super::literals::literal;
 use super::platforms::Platforms;
 use super::subtest::Subtest;
 use crate::c::Target;
-use crate::c::syntax::{Expr, Stmt};
+use crate::c::syntax::{BinaryOp, Expr, Stmt, UnaryOp};
 use crate::config::NativeSettings;
 
 const SECTION: &str = "// firstbug-section";
@@ -83,7 +83,10 @@ fn write_calls(out: &mut String, test: &Subtest) -> std::fmt::Result {
     let mut calls =
         call_and_observe(draft, |column| table.clone().at_index(row.clone()).at_index(Expr::int(column as i64)));
     if rows.len() > 1 {
-        calls = vec![counted_loop(ROW, rows.len() as u32, calls)];
+        // The count follows the table, so that a reducer can delete any row.
+        let [all, one] = [table.clone(), table.clone().at_index(Expr::int(0))].map(|of| of.unary(UnaryOp::SizeOf));
+        let count = if draft.inputs.is_empty() { Expr::int(rows.len() as i64) } else { all.binary(BinaryOp::Div, one) };
+        calls = vec![loop_up_to(ROW, count, calls)];
     }
     writeln!(out, "{SECTION} {}", draft.name)?;
     condition.iter().try_for_each(|condition| writeln!(out, "#if {condition}"))?;

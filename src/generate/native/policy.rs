@@ -28,9 +28,11 @@ macro_rules! constructs {
 
 constructs! {
     Statement {
-        Assignment [40, 16, 16, 24, 20, 20, 6, 20]
-        Update [8, 8, 10, 10, 8, 10, 2, 10]
-        If [3, 24, 8, 8, 8, 6, 2, 12]
+        Assignment [12, 16, 16, 24, 20, 20, 6, 20]
+        /// An assignment whose value goes straight into the checksum.
+        Output [60, 4, 1, 0, 2, 1, 1, 2]
+        Update [5, 8, 10, 10, 8, 10, 2, 10]
+        If [3, 24, 8, 6, 8, 6, 2, 12]
         /// `if (a < b) a = b;` and its like.
         ConditionalUpdate [5, 12, 3, 4, 2, 2, 0, 4]
         /// An operation that is defined only under the condition around it.
@@ -40,15 +42,15 @@ constructs! {
         Exit [0, 8, 6, 3, 3, 3, 0, 5]
         Goto [0, 3, 2, 0, 1, 10, 0, 2]
         /// Labelled blocks that jump to each other.
-        Graph [0, 0, 0, 0, 0, 6, 0, 1]
-        CountedLoop [0, 3, 8, 14, 8, 3, 2, 10]
+        Graph [0, 0, 1, 0, 0, 4, 0, 1]
+        CountedLoop [0, 3, 8, 9, 8, 3, 2, 10]
         OddLoop [0, 1, 14, 1, 1, 4, 0, 5]
         PointerLoop [0, 0, 2, 3, 2, 0, 0, 1]
         /// A loop on a condition that its body may or may not change.
         WhileLoop [0, 1, 3, 0, 2, 2, 0, 2]
         Recurrence [0, 1, 14, 12, 2, 6, 1, 6]
         /// Nearly the same statement for several neighbouring elements.
-        Group [0, 0, 0, 5, 3, 0, 3, 2]
+        Group [0, 0, 0, 6, 2, 0, 2, 1]
         Call [0, 2, 2, 1, 8, 1, 0, 4]
         RecordCopy [0, 0, 0, 2, 7, 0, 0, 2]
         PointerAssignment [0, 0, 0, 0, 8, 0, 0, 2]
@@ -57,10 +59,14 @@ constructs! {
         ByteStore [0, 0, 0, 0, 3, 0, 1, 1]
         /// A block with an array or an allocation of its own.
         Scope [0, 0, 0, 1, 4, 0, 0, 1]
-        Swap [0, 1, 2, 2, 2, 2, 0, 1]
+        Swap [0, 1, 1, 1, 1, 1, 0, 1]
         /// An empty `asm`, or a promise made with `__builtin_unreachable`.
         Hint [1, 2, 1, 0, 1, 1, 0, 1]
         Float [1, 0, 1, 3, 0, 0, 3, 1]
+        /// An assignment to a `_BitInt`.
+        BitPrecise [25, 15, 20, 0, 0, 15, 0, 0]
+        /// An element is given a constant or another element, as by `memset` or `memcpy`.
+        Fill [0, 0, 2, 7, 5, 0, 0, 2]
         Vector [0, 0, 0, 0, 0, 0, 30, 1]
     }
 }
@@ -77,6 +83,9 @@ constructs! {
         Variation [5, 5, 2, 2, 1, 2, 2, 3]
         /// Two operations that share an operand, as folding rules want.
         Shared [8, 4, 2, 2, 0, 1, 1, 3]
+        /// An operation with a constant, on parts that have such operations themselves.
+        Distributed [7, 3, 2, 2, 0, 1, 1, 2]
+        BitPrecise [150, 60, 40, 0, 0, 40, 0, 0]
         MinMax [4, 4, 2, 4, 1, 0, 2, 3]
         Absolute [2, 1, 1, 2, 0, 0, 1, 1]
         /// Masks from truth values, rotates, fields and tests of bits.
@@ -117,7 +126,7 @@ constructs! {
         Array [0, 1, 3, 16, 8, 2, 10, 6]
         Matrix [0, 0, 1, 3, 2, 0, 1, 2]
         Record [2, 2, 1, 1, 6, 0, 1, 3]
-        Records [0, 0, 0, 3, 4, 0, 1, 1]
+        Records [0, 0, 0, 2, 4, 0, 1, 1]
         Union [0, 0, 0, 0, 2, 0, 1, 1]
         Pointer [0, 1, 1, 2, 10, 0, 1, 4]
         PointerToPointer [0, 0, 0, 0, 4, 0, 0, 1]
@@ -125,14 +134,14 @@ constructs! {
 }
 
 const THEMES: [(Theme, u32); 8] = [
-    (Theme::Expressions, 16),
-    (Theme::Branches, 12),
-    (Theme::Inductions, 18),
-    (Theme::Arrays, 18),
+    (Theme::Expressions, 14),
+    (Theme::Branches, 10),
+    (Theme::Inductions, 20),
+    (Theme::Arrays, 22),
     (Theme::Memory, 10),
-    (Theme::Jumps, 7),
+    (Theme::Jumps, 13),
     (Theme::Vectors, 4),
-    (Theme::Everything, 15),
+    (Theme::Everything, 10),
 ];
 
 const TYPES: [(IntKind, u32); 14] = [
@@ -165,7 +174,7 @@ const OPERATORS: [(BinaryOp, u32); 10] = [
     (BinaryOp::BitXor, 5),
 ];
 
-const MAGNITUDES: [(Magnitude, u32); 8] = [
+const MAGNITUDES: [(Magnitude, u32); 9] = [
     (Magnitude::Tiny, 12),
     (Magnitude::Small, 12),
     (Magnitude::Byte, 4),
@@ -173,7 +182,8 @@ const MAGNITUDES: [(Magnitude, u32); 8] = [
     (Magnitude::Limit, 5),
     (Magnitude::Mask, 2),
     (Magnitude::Any, 3),
-    (Magnitude::Neighbour, 5),
+    (Magnitude::Neighbour, 4),
+    (Magnitude::Related, 4),
 ];
 
 /// A field of type `u32` that is no count is a percentage.
@@ -192,6 +202,9 @@ pub struct Policy {
     pub features: Features,
     pub has_signed_bit_fields: bool,
 
+    /// Its loops are of the kind that compilers vectorise: long, with plain subscripts, and without calls or exits.
+    pub is_regular: bool,
+
     pub statement_count: u32,
     pub expression_depth: u32,
     pub parameter_count: u32,
@@ -209,6 +222,12 @@ pub struct Policy {
     pub constant_operands: u32,
     /// Constants that the compiler learns late or never.
     pub late_constants: u32,
+    /// Variables that are made to be read, and whose first value the compiler can see.
+    pub known_values: u32,
+    /// Statements that a probe follows.
+    pub probes: u32,
+    /// How much of its code has to run.
+    pub least_coverage: u32,
     pub globals: u32,
     pub static_globals: u32,
     pub volatiles: u32,
@@ -221,36 +240,39 @@ impl Policy {
         let theme = theme.unwrap_or_else(|| draw.weighted(&Weights::new(THEMES)));
         let mut features = platform.features;
         features.set(Features::INT128, features.contains(Features::INT128) && draw.chance(6));
+        features.set(Features::BIT_INT, draw.chance(if theme == Theme::Expressions { 22 } else { 5 }));
+        let has_bit_int = features.contains(Features::BIT_INT);
         let is_available =
             |kind: IntKind| platforms.agree_on(kind) && (kind < IntKind::Int128 || features.contains(Features::INT128));
         let mut types = TYPES.map(|(kind, weight)| (kind, weight * u32::from(is_available(kind))));
         if draw.chance(if theme == Theme::Jumps { 60 } else { 15 }) {
             types.iter_mut().for_each(|(kind, weight)| *weight = u32::from(*kind == IntKind::Int));
         }
-        let (lead, most_statements, depths) = match theme {
-            Theme::Expressions => (Statement::Assignment, 6, [2, 2, 3, 3]),
-            Theme::Branches => (Statement::If, 10, [1, 1, 2, 2]),
-            Theme::Inductions => {
-                (draw.one_of([Statement::OddLoop, Statement::OddLoop, Statement::CountedLoop]), 8, [1, 1, 2, 2])
-            }
-            Theme::Arrays => (
-                draw.one_of([Statement::CountedLoop, Statement::CountedLoop, Statement::CountedLoop, Statement::Group]),
-                6,
-                [1, 1, 2, 3],
-            ),
-            Theme::Memory => (Statement::Assignment, 12, [0, 1, 1, 2]),
-            Theme::Jumps => (Statement::Graph, 10, [1, 1, 1, 2]),
-            Theme::Vectors => (Statement::Vector, 5, [1, 2, 2, 3]),
-            Theme::Everything => (Statement::CountedLoop, 13, [1, 1, 2, 2]),
+        let is_regular = match theme {
+            Theme::Arrays => draw.chance(70),
+            Theme::Inductions => draw.chance(20),
+            _ => false,
         };
+        let (lead, most_statements, depths) = outline(draw, theme, is_regular);
         let (array_length, elements) = match theme {
-            Theme::Arrays => (draw.one_of([4, 6, 8, 9, 10, 12, 16, 17, 20, 24, 33, 40, 66]), draw.one_of([50, 70, 85])),
+            Theme::Arrays if is_regular => {
+                (draw.one_of([4, 8, 12, 16, 18, 20, 24, 32, 35, 40, 66]), draw.one_of([70, 85, 95]))
+            }
+            Theme::Arrays => (draw.one_of([3, 4, 5, 6, 8, 9, 10, 12, 17, 20]), draw.one_of([50, 70, 85])),
+            _ if is_regular => (draw.one_of([8, 16, 19, 24, 33]), draw.one_of([0, 0, 30])),
             _ => (draw.one_of([2, 3, 4, 5, 6, 8, 10, 18]), draw.one_of([0, 0, 15, 40])),
         };
+        let statements = Statement::usual(theme).filter(move |(statement, _)| !is_regular || statement.is_regular());
+        let forms = Form::usual(theme).filter(move |(form, _)| !is_regular || form.is_regular());
+        let statements = statements.filter(move |(statement, _)| has_bit_int || *statement != Statement::BitPrecise);
+        let forms = forms.filter(move |(form, _)| has_bit_int || *form != Form::BitPrecise);
+        let unless_regular = |share: u32| if is_regular { 0 } else { share };
+        // With every value known, an expression is only folded, while loops and memory still take many passes to work out.
+        let is_closed = !matches!(theme, Theme::Expressions | Theme::Vectors | Theme::Branches) && draw.chance(10);
         Self {
             lead,
-            statements: draw.skewed(Statement::usual(theme)),
-            forms: draw.skewed(Form::usual(theme)),
+            statements: draw.skewed(statements),
+            forms: draw.skewed(forms),
             conditions: draw.skewed(Condition::usual(theme)),
             objects: draw.skewed(Object::usual(theme)),
             types: draw.skewed(types),
@@ -259,20 +281,61 @@ impl Policy {
             inputs: draw.skewed(MAGNITUDES),
             features,
             has_signed_bit_fields: platforms.have_signed_bit_fields(),
-            statement_count: draw.between(most_statements / 2, most_statements) as u32,
+            is_regular,
+            statement_count: draw.between(most_statements / 2, most_statements) as u32
+                * if draw.chance(unless_regular(12)) { 2 } else { 1 },
             expression_depth: draw.one_of(depths),
-            parameter_count: draw.one_of([0, 1, 1, 2, 2, 2, 3, 3]),
-            variable_count: draw.between(2, 7) as u32,
+            parameter_count: if is_closed { 0 } else { draw.one_of([1, 2, 2, 2, 3, 3]) },
+            variable_count: draw.between(3, 8) as u32,
             array_length,
-            rows: 24,
+            rows: 32,
             repaired_rows: draw.one_of([1, 2, 2, 3]),
-            reuse: draw.one_of([5, 15, 25, 40]),
+            reuse: draw.one_of([5, 12, 20, 35]),
             constant_operands: draw.one_of([20, 35, 50, 70]),
-            late_constants: draw.one_of([0, 0, 5, 15, 35]),
+            late_constants: unless_regular(draw.one_of([0, 0, 0, 5, 12, 30])),
+            known_values: if is_closed { 85 } else { draw.one_of([0, 5, 15, 40]) },
+            probes: unless_regular(draw.one_of([0, 0, 0, 20, 45])),
+            least_coverage: draw.one_of([30, 60, 70, 80, 80]),
             globals: draw.one_of([10, 30, 60, 90]),
             static_globals: draw.one_of([0, 20, 50, 90]),
-            volatiles: draw.one_of([0, 0, 0, 5, 15]),
+            volatiles: unless_regular(draw.one_of([0, 0, 0, 0, 5, 15])),
             elements,
         }
+    }
+}
+
+/// A theme's leading statement, its most statements, and the depths that its expressions may have.
+fn outline(draw: &mut Draw, theme: Theme, is_regular: bool) -> (Statement, i64, [u32; 4]) {
+    use Statement::*;
+    match theme {
+        Theme::Expressions => (Output, 9, [2, 2, 2, 3]),
+        Theme::Branches => (If, 10, [1, 1, 2, 2]),
+        Theme::Arrays if draw.chance(12) => (Group, 4, [1, 2, 2, 3]),
+        _ if is_regular => (CountedLoop, 7, [1, 2, 2, 3]),
+        Theme::Inductions => (draw.one_of([OddLoop, OddLoop, CountedLoop]), 10, [1, 1, 1, 2]),
+        Theme::Arrays => (CountedLoop, 9, [0, 1, 1, 2]),
+        Theme::Memory => (draw.one_of([Assignment, CountedLoop, Call]), 12, [0, 0, 1, 1]),
+        Theme::Jumps => (Graph, 10, [1, 1, 1, 2]),
+        Theme::Vectors => (Vector, 5, [1, 2, 2, 3]),
+        Theme::Everything => (CountedLoop, 12, [1, 1, 2, 2]),
+    }
+}
+
+impl Statement {
+    fn is_regular(self) -> bool {
+        use Statement::*;
+        matches!(
+            self,
+            Assignment | Update | If | ConditionalUpdate | CountedLoop | Recurrence | Group | Swap | Float | Fill
+        )
+    }
+}
+
+impl Form {
+    fn is_regular(self) -> bool {
+        !matches!(
+            self,
+            Self::Guarded | Self::Overflow | Self::Call | Self::SideEffect | Self::Memory | Self::BitPrecise
+        )
     }
 }

@@ -3,10 +3,11 @@
 use super::build::Draft;
 use super::draw::Draw;
 use super::literals::value_of;
+use super::trip_limits::limit_loop;
 use crate::c::syntax::BinaryOp::*;
 use crate::c::syntax::walk::{children, children_mut};
 use crate::c::syntax::{
-    BinaryOp, Declaration, Expr, ExprKind, IntKind, ItemKind, Name, Stmt, StmtKind, TypeKind, UnaryOp, Visit, VisitMut,
+    BinaryOp, Expr, ExprKind, IntKind, ItemKind, Name, Stmt, StmtKind, TypeKind, UnaryOp, Visit, VisitMut,
 };
 use crate::c::{ExprTypes, Halt, Program, Rule, Target};
 
@@ -27,6 +28,8 @@ enum Change {
     },
     /// Removes the statements that have the expression.
     Remove(Expr),
+    /// Puts the statements that have the expression under this condition.
+    Guard(Expr, Expr),
     Initialize(Name),
     /// Gives a limit on its trips to the loop around the statement of this number.
     LimitLoop(u32),
@@ -102,6 +105,17 @@ fn operands(expr: &Expr) -> Vec<&Expr> {
     }
 }
 
+/// The pointer through which an expression reads or writes its place.
+fn pointer_in(expr: &Expr) -> Option<&Expr> {
+    match &expr.kind {
+        ExprKind::Unary(UnaryOp::Deref, pointer) | ExprKind::Arrow(pointer, _) | ExprKind::Index(pointer, _) => {
+            Some(pointer)
+        }
+        ExprKind::Assign(_, place, _) | ExprKind::Member(place, _) | ExprKind::Unary(_, place) => pointer_in(place),
+        _ => None,
+    }
+}
+
 impl Repairer<'_> {
     pub fn edit_for(mut self, halt: Halt) -> Option<Edit> {
         let change = match halt.expr {
@@ -116,6 +130,14 @@ impl Repairer<'_> {
         let types = self.program.expr_types();
         let new = match (rule, &expr.kind) {
             (Some(Rule::Bounds), _) => return self.bounds(expr, &types),
+            (Some(Rule::NullPointer), _) if !self.is_late => {
+                return Some(Change::Guard(expr.clone(), pointer_in(expr)?.clone()));
+            }
+            (Some(Rule::Overlap), ExprKind::Call(function, arguments))
+                if **function == Expr::name("__builtin_memcpy") =>
+            {
+                Expr::call("__builtin_memmove", arguments.clone())
+            }
             (Some(Rule::Uninitialised), _) => {
                 let read = operands(expr).first().copied().unwrap_or(expr);
                 return if let ExprKind::Name(name) = &read.kind {
@@ -238,7 +260,7 @@ impl Repairer<'_> {
 impl Edit {
     /// Whether it keeps all that the test did before.
     pub fn is_gentle(&self) -> bool {
-        matches!(self.change, Change::Replace(..) | Change::Initialize(_))
+        matches!(self.change, Change::Replace(..) | Change::Guard(..) | Change::Initialize(_))
     }
 
     /// None if it cannot be made.
@@ -251,10 +273,9 @@ impl Edit {
                 let new = Operation::of(&expr)?.with_right(|_| draft.open.yielding(operand, value));
                 replace(body, &expr, &new)
             }
-            Change::Remove(expr) => {
-                let mut remover = Remover { expr: &expr, has_removed: false };
-                remover.block(body);
-                remover.has_removed.then_some(())
+            Change::Remove(expr) => change_statements(body, &expr, |_| StmtKind::Empty.into()),
+            Change::Guard(expr, condition) => {
+                change_statements(body, &expr, |stmt| Stmt::if_then(condition.clone(), stmt))
             }
             Change::Initialize(name) => body.iter_mut().find_map(|stmt| match &mut stmt.kind {
                 StmtKind::Declaration(local) if local.name.as_ref() == Some(&name) && local.initializer.is_none() => {
@@ -263,16 +284,7 @@ impl Edit {
                 }
                 _ => None,
             }),
-            Change::LimitLoop(number) => {
-                let counter: Name = format!("trips{}", body.len()).into();
-                let is_spent =
-                    Expr::name(counter.clone()).unary(UnaryOp::PostIncrement).binary(Gt, Expr::int(draw.between(1, 9)));
-                let mut limiter =
-                    Limiter { number, exit: Some(Stmt::if_then(is_spent, StmtKind::Break)), is_found: false };
-                limiter.block(body);
-                body.insert(0, Declaration::new(counter, IntKind::Int).with_initializer(Expr::int(0)).into());
-                limiter.exit.is_none().then_some(())
-            }
+            Change::LimitLoop(number) => limit_loop(body, number, draw.between(1, 9)),
         }
     }
 }
@@ -292,58 +304,34 @@ fn replace(body: &mut Vec<Stmt>, old: &Expr, new: &Expr) -> Option<()> {
     has_replaced.then_some(())
 }
 
-struct Remover<'e> {
-    expr: &'e Expr,
-    has_removed: bool,
-}
+/// Changes each statement that has the expression outside its inner statements. None if there is none.
+fn change_statements(body: &mut Vec<Stmt>, expr: &Expr, change: impl Fn(Stmt) -> Stmt) -> Option<()> {
+    struct Finder<'e>(&'e Expr, bool);
+    impl<'t> Visit<'t> for Finder<'_> {
+        fn stmt(&mut self, _: &'t Stmt) {}
 
-impl VisitMut for Remover<'_> {
-    fn stmt(&mut self, stmt: &mut Stmt) {
-        struct Finder<'e>(&'e Expr, bool);
-        impl<'t> Visit<'t> for Finder<'_> {
-            fn expr(&mut self, expr: &'t Expr) {
-                self.1 |= expr == self.0;
-                children::expr(self, expr);
+        fn expr(&mut self, expr: &'t Expr) {
+            self.1 |= expr == self.0;
+            children::expr(self, expr);
+        }
+    }
+    struct Changer<'e, F>(&'e Expr, F, bool);
+    impl<F: Fn(Stmt) -> Stmt> VisitMut for Changer<'_, F> {
+        fn stmt(&mut self, stmt: &mut Stmt) {
+            let mut finder = Finder(self.0, false);
+            children::stmt(&mut finder, stmt);
+            if let StmtKind::For(parts) = &stmt.kind {
+                parts.start.iter().for_each(|start| children::stmt(&mut finder, start));
+            }
+            if finder.1 && !matches!(stmt.kind, StmtKind::Declaration(_)) {
+                *stmt = (self.1)(std::mem::replace(stmt, StmtKind::Empty.into()));
+                self.2 = true;
+            } else {
+                children_mut::stmt(self, stmt);
             }
         }
-        // Inner statements go first, so what is left of the expression is this statement's own.
-        children_mut::stmt(self, stmt);
-        let mut finder = Finder(self.expr, false);
-        finder.stmt(stmt);
-        if finder.1 && !matches!(stmt.kind, StmtKind::Declaration(_) | StmtKind::Block(_)) {
-            stmt.kind = StmtKind::Empty;
-            self.has_removed = true;
-        }
     }
-}
-
-/// Puts `exit` into the innermost loop around a statement, among those that have no such exit yet.
-struct Limiter {
-    number: u32,
-    exit: Option<Stmt>,
-    is_found: bool,
-}
-
-impl VisitMut for Limiter {
-    fn stmt(&mut self, stmt: &mut Stmt) {
-        if self.is_found {
-            return;
-        }
-        children_mut::stmt(self, stmt);
-        self.is_found |= stmt.position.line == self.number;
-        let body = match &mut stmt.kind {
-            StmtKind::While(_, body) | StmtKind::DoWhile(body, _) => &mut **body,
-            StmtKind::For(parts) => &mut parts.body,
-            _ => return,
-        };
-        // The builder numbers every statement from 1, so a body without a number is one that was made here.
-        if self.is_found
-            && body.position.line > 0
-            && let Some(exit) = self.exit.take()
-        {
-            let old = std::mem::replace(body, StmtKind::Empty.into());
-            let rest = if let StmtKind::Block(block) = old.kind { block } else { vec![old] };
-            *body = [vec![exit], rest].concat().into();
-        }
-    }
+    let mut changer = Changer(expr, change, false);
+    changer.block(body);
+    changer.2.then_some(())
 }

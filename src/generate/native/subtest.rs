@@ -19,7 +19,7 @@ const STEPS_OF_A_CALL: u64 = 16_000;
 const STEPS_OF_A_TEST: u64 = 14_000;
 /// What a call costs besides its steps.
 const STEPS_BETWEEN_CALLS: u64 = 150;
-const MOST_REFUSED_ROWS: u32 = 10;
+const MOST_REFUSED_ROWS: u32 = 14;
 
 /// A test whose result is the same on every platform that has its features.
 pub struct Subtest {
@@ -34,6 +34,7 @@ enum Round {
     /// A row that the test is not worth repairing for.
     DropRow(usize),
     FillConstants,
+    FillProbes,
     Finished(u64),
 }
 
@@ -63,6 +64,7 @@ struct Maker<'m> {
     platform: &'m Platform,
     draft: Draft,
     rows: Vec<Vec<i128>>,
+    has_all_rows: bool,
 }
 
 impl Subtest {
@@ -75,7 +77,9 @@ impl Subtest {
         (0..MOST_DRAFTS).find_map(|_| {
             let policy = Policy::draw(&mut draw, theme, platform, platforms);
             let draft = build::draft(&format!("t{number}"), &mut draw, &policy, platform);
-            let mut test = Maker { draw: &mut draw, policy: &policy, platform, draft, rows: Vec::new() }.finish()?;
+            let mut test =
+                Maker { draw: &mut draw, policy: &policy, platform, draft, rows: Vec::new(), has_all_rows: false }
+                    .finish()?;
             let others = platforms.all.iter().enumerate().filter(|(index, _)| *index != turn).map(|(_, other)| other);
             test.keep_rows_that_agree(platform, others.collect())?;
             test.draft.unit.items.pop();
@@ -84,7 +88,7 @@ impl Subtest {
     }
 
     /// The sum after each row, up to the first that is not defined there.
-    fn sums_on(&self, platform: &Platform) -> Option<Vec<u64>> {
+    pub fn sums_on(&self, platform: &Platform) -> Option<Vec<u64>> {
         let program = check(&self.draft, platform)?;
         let mut calls = Calls::start(&program, None)?;
         Some(self.rows.iter().map_while(|row| calls.add(row, STEPS_OF_A_CALL).ok().map(|()| calls.sum)).collect())
@@ -120,7 +124,8 @@ impl Maker<'_> {
         for round in 0..MOST_ROUNDS {
             match self.round(round)? {
                 Round::Finished(expected) => return Some(Subtest { draft: self.draft, rows: self.rows, expected }),
-                Round::FillConstants => self.draft.open.fill(&mut self.draft.unit),
+                Round::FillConstants => self.draft.open.fill(&mut self.draft.unit, false),
+                Round::FillProbes => self.draft.open.fill(&mut self.draft.unit, true),
                 Round::DropRow(row) => drop(self.rows.remove(row)),
                 Round::Repair(edit) => edit.apply(&mut self.draft, self.draw)?,
             }
@@ -130,11 +135,11 @@ impl Maker<'_> {
     }
 
     fn round(&mut self, round: u32) -> Option<Round> {
-        let Self { draw, policy, platform, draft, rows } = self;
+        let Self { draw, policy, platform, draft, rows, has_all_rows } = self;
         let program = check(draft, platform)?;
         let choose = |number, left, kind| draft.open.choose(number, left, kind);
         let mut calls = Calls::start(&program, Some(&choose))?;
-        let mut most_steps = STEPS_OF_A_CALL;
+        let mut most_steps = if policy.is_regular { STEPS_OF_A_CALL } else { STEPS_OF_A_CALL / 2 };
         for (index, row) in rows.iter().enumerate() {
             if let Err(halt) = calls.add(row, most_steps) {
                 let repairer = Repairer { draw, program: &program, target: &platform.target, is_late: round >= 8 };
@@ -143,15 +148,19 @@ impl Maker<'_> {
                     repairer.edit_for(halt).filter(|edit| is_in_test && (index == 0 || edit.is_gentle() && round < 12));
                 return edit.map(Round::Repair).or((index > 0).then_some(Round::DropRow(index)));
             }
-            most_steps = most_steps.min(3 * calls.steps + 1000);
+            most_steps = if *has_all_rows { most_steps } else { most_steps.min(3 * calls.steps + 1500) };
             if calls.steps > STEPS_OF_A_TEST {
                 rows.truncate(index + 1);
                 break;
             }
         }
-        if !draft.open.are_filled() {
+        if draft.open.has_open(false) {
             return Some(Round::FillConstants);
         }
+        if std::mem::replace(has_all_rows, true) {
+            return Some(Round::Finished(calls.sum));
+        }
+        draft.open.end_call(true);
 
         let tests = &draft.unit.items[..draft.unit.items.len() - 1];
         let functions = tests.iter().filter(|item| matches!(item.kind, crate::c::syntax::ItemKind::Function(_)));
@@ -165,11 +174,17 @@ impl Maker<'_> {
             if rows.contains(&row) {
                 refused += 1;
             } else if let Err(halt) = calls.add(&row, most_steps) {
-                refused += if halt.is_endless { 4 } else { 1 };
+                refused += if halt.is_endless { 5 } else { 1 };
+                draft.open.end_call(false);
             } else {
                 rows.push(row);
+                draft.open.end_call(true);
             }
         }
-        Some(Round::Finished(calls.sum))
+        // A draft costs far less to make than to compile, and code that never runs can show little.
+        if calls.session.coverage(STEP) < policy.least_coverage {
+            return None;
+        }
+        Some(if draft.open.has_open(true) { Round::FillProbes } else { Round::Finished(calls.sum) })
     }
 }

@@ -1,11 +1,13 @@
 use std::collections::BTreeSet;
 
 use super::draw::Draw;
+use super::driver::step_function;
 use super::platforms::Platforms;
 use super::policy::Policy;
 use super::subtest::Subtest;
 use super::{build, flags_for, pack, probed_abi};
-use crate::c::syntax::parse;
+use crate::c::syntax::walk::children_mut;
+use crate::c::syntax::{Stmt, StmtKind, VisitMut, parse};
 use crate::c::{Dialect, Exit, Limits, Outcome, Program, Target};
 use crate::config::{Abi, NativeSettings, Theme};
 
@@ -64,15 +66,47 @@ fn nearly_every_draft_is_valid_c() {
 fn tests_are_small_and_have_many_inputs_and_distinct_results() {
     let tests = subtests(400, None);
     let mean = |measure: fn(&Subtest) -> usize| tests.iter().map(measure).sum::<usize>() / tests.len();
-    assert!((10..=40).contains(&mean(|test| test.draft.unit.to_string().lines().count())));
+    assert!((10..=45).contains(&mean(|test| test.draft.unit.to_string().lines().count())));
     assert!(mean(|test| test.rows.len()) >= 12);
     assert!(tests.iter().map(|test| test.expected).collect::<BTreeSet<_>>().len() >= 380);
+}
+
+/// Turns the expression statement of this number into an empty one.
+struct Deleter(usize);
+
+impl VisitMut for Deleter {
+    fn stmt(&mut self, stmt: &mut Stmt) {
+        if let StmtKind::Expr(_) = stmt.kind {
+            stmt.kind = if self.0 == 0 { StmtKind::Empty } else { stmt.kind.clone() };
+            self.0 = self.0.wrapping_sub(1);
+        }
+        children_mut::stmt(self, stmt);
+    }
+}
+
+#[test]
+fn most_statements_matter_to_the_checksum() {
+    let platforms = Platforms::new(&[]);
+    let (mut deleted, mut noticed) = (0, 0);
+    for (index, mut test) in subtests(300, None).into_iter().enumerate() {
+        let whole = test.draft.unit.clone();
+        let mut counter = Deleter(usize::MAX);
+        counter.unit(&mut test.draft.unit);
+        Deleter(index % (usize::MAX - counter.0).max(1)).unit(&mut test.draft.unit);
+        if test.draft.unit != whole {
+            test.draft.unit.items.push(step_function(&test.draft).into());
+            let sums = stacker::grow(8 << 20, || test.sums_on(&platforms.all[0]).unwrap());
+            deleted += 1;
+            noticed += usize::from(sums.last() != Some(&test.expected));
+        }
+    }
+    assert!(deleted > 250 && noticed * 100 > deleted * 70, "{noticed} of {deleted}");
 }
 
 #[test]
 fn each_theme_has_its_constructs() {
     for (theme, marks) in [
-        (Theme::Expressions, &["__int128", "_overflow(", "__builtin_clz", " ? "][..]),
+        (Theme::Expressions, &["__int128", "_overflow(", "__builtin_clz", "_BitInt("][..]),
         (Theme::Branches, &["switch (", " ... ", "else if", "__builtin_unreachable"]),
         (Theme::Inductions, &["do {", "while (", "continue;", "break;"]),
         (Theme::Arrays, &["][", "double ", "for ("]),

@@ -22,7 +22,8 @@ impl Builder<'_> {
 
     /// Branches that differ only in the value that they give one place, which compilers turn into arithmetic.
     pub(super) fn conditional_update(&mut self) -> Vec<Stmt> {
-        let (value, place) = (self.repeatable_or_constant(2), self.int_place(Access::Update).expr);
+        let place = self.int_place(Access::Update).expr;
+        let value = self.other_than(&place, 2);
         let set = |value: Expr| place.clone().assign(value);
         let order = self.draw.one_of([Lt, Le, Gt, Ge, Lt, Gt, Eq, Ne]);
         let made = match self.draw.below(6) {
@@ -52,6 +53,7 @@ impl Builder<'_> {
             _ => vec![set(value).into(), Stmt::if_then(self.branch_condition(), set(self.inner_or_constant(2)))],
         };
         self.remember(&place);
+        self.note_written(&place);
         made
     }
 

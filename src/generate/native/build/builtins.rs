@@ -49,7 +49,8 @@ impl Builder<'_> {
         });
         let result = self.new_local(Shape::Int(kind), Some(Expr::int(0).into()));
         let variable = &mut self.variables[result];
-        (variable.is_written, variable.is_unread) = (true, true);
+        (variable.is_written, variable.is_unread, variable.is_in_scope) = (true, true, false);
+        self.frame.being_written.push(result);
         let result = variable.expr();
         let check = builtin(name, operands.into_iter().chain([result.clone().unary(UnaryOp::AddressOf)]));
         Some(if self.draw.chance(40) { check.select(self.constant(), result) } else { check })

@@ -89,6 +89,8 @@ impl Builder<'_> {
             Form::Choice => Some(self.choice(depth)),
             Form::Variation => self.draw.pick_recent(&self.frame.recent).cloned().map(|recent| self.varied(recent)),
             Form::Shared => Some(self.with_shared_operand(depth)),
+            Form::Distributed => Some(self.distributed(depth)),
+            Form::BitPrecise => self.of_bit_precise(depth),
             Form::MinMax => Some(self.min_or_max(depth)),
             Form::Absolute => Some(self.absolute(depth)),
             Form::Bits => Some(self.bits(depth)),
@@ -120,11 +122,12 @@ impl Builder<'_> {
 
     /// Gives `left` a second operand. A constant one sometimes comes first.
     pub(super) fn applied(&mut self, left: Expr, op: BinaryOp, depth: u32) -> Expr {
-        if matches!(op, Sub | Div | Rem | Shl | Shr) && self.draw.chance(12) {
+        if (op == Sub || op.is_shift() || matches!(op, Div | Rem) && !self.policy.is_regular) && self.draw.chance(12) {
             let right = if op.is_shift() { self.shift_count(left) } else { left };
             return self.constant().binary(op, right);
         }
         let right = self.right_operand(op, depth);
+        let right = if right == left && op != Mul { self.right_operand(op, depth) } else { right };
         left.binary(op, right)
     }
 
@@ -139,7 +142,8 @@ impl Builder<'_> {
                 }
             };
         }
-        let right = self.inner_or_constant(depth);
+        let is_constant = matches!(op, Div | Rem) && self.draw.chance(if self.policy.is_regular { 90 } else { 30 });
+        let right = if is_constant { self.constant_operand() } else { self.inner_or_constant(depth) };
         match (op, value_of(&right)) {
             (_, Some(0)) | (Mul | Div | Rem, Some(1)) => Expr::int(self.draw.between(2, 9)),
             _ => right,
@@ -184,6 +188,7 @@ impl Builder<'_> {
             0..=2 if is_reusable(&then) => self.varied(then.clone()),
             _ => self.inner_or_constant(depth),
         };
+        let otherwise = if otherwise == then { self.constant() } else { otherwise };
         if self.draw.chance(50) { condition.select(then, otherwise) } else { condition.select(otherwise, then) }
     }
 

@@ -32,9 +32,14 @@ impl Builder<'_> {
             let kind = self.int_kind();
             self.new_input(kind, None, false);
         }
-        let mut body = if self.draw.chance(35) { self.statements(1) } else { Vec::new() };
+        let mut body = if self.draw.chance(if self.policy.is_regular { 10 } else { 35 }) {
+            self.statements(1)
+        } else {
+            Vec::new()
+        };
         self.statement(self.policy.lead, &mut body);
-        while self.statements_left > 0 {
+        // What follows a regular loop would mostly be more loops, and those are slow to compile.
+        while self.statements_left > if self.policy.is_regular { 1 } else { 0 } {
             self.any_statement(&mut body);
         }
         let function = self.finish_function(self.name.into(), body);
@@ -44,6 +49,7 @@ impl Builder<'_> {
     /// Ends the body with a `return` of what its locals hold, so that their values matter.
     fn finish_function(&mut self, name: Name, mut body: Vec<Stmt>) -> Function {
         body.extend(self.frame.labels_ahead.drain(..).map(|label| StmtKind::Label(label).into()));
+        self.start_statement();
         let number = self.frame.number;
         let written = self.usable(Access::Read, |variable| variable.owner == Some(number) && variable.is_written);
         let (mut result, mut widest) = (None::<Expr>, self.int_kind());
@@ -60,6 +66,7 @@ impl Builder<'_> {
             Some(result) if number == 0 || self.draw.chance(60) => result,
             Some(result) => result.binary(self.operator(), self.operand()),
             None if number > 0 => self.value(self.policy.expression_depth.max(1)),
+            None if self.draw.chance(if self.policy.is_regular { 90 } else { 30 }) && self.has_result() => Expr::int(0),
             None => self.expression(),
         };
         body.push(Stmt::returning(result));
@@ -70,14 +77,23 @@ impl Builder<'_> {
             .with_body([frame.declarations, frame.prologue, body].concat())
     }
 
+    fn has_result(&self) -> bool {
+        self.variables.iter().any(|variable| variable.is_global() && variable.is_written)
+    }
+
     /// An integer that depends on a local. An array may get a loop, which goes into `body`.
     fn summary(&mut self, id: VariableId, body: &mut Vec<Stmt>) -> Option<(Expr, IntKind)> {
         let variable = self.variables[id].expr();
         let (count, element) = match self.variables[id].shape.clone() {
+            Shape::Array(element, length @ ..=4) if element.is_integer() => {
+                let elements = (0..length).map(|index| variable.clone().at_index(Expr::int(index.into())));
+                return elements.reduce(|sum, element| sum.binary(BitXor, element)).zip(element.int_kind());
+            }
             Shape::Pointer(..) => return None,
             Shape::Int(kind) if kind >= IntKind::Int128 => {
                 return Some((variable.clone().binary(BitXor, variable.binary(Shr, Expr::int(64))), kind));
             }
+            Shape::BitInt(int) => return Some((int.folded(variable), IntKind::UnsignedLongLong)),
             Shape::Float(_) => return Some((variable.cast(IntKind::Int), IntKind::Int)),
             Shape::Array(element, length)
                 if matches!(*element, Shape::Int(_) | Shape::Float(_)) && self.draw.chance(60) =>
@@ -87,8 +103,7 @@ impl Builder<'_> {
             Shape::Vector(vector) => (vector.lanes, vector.lane.clone()),
             _ => {
                 let place = self.place_in(id, Access::Read, &Shape::is_integer);
-                let kind = if let Shape::Int(kind) = place.shape { kind } else { IntKind::Int };
-                return place.shape.is_integer().then_some((place.expr, kind));
+                return place.shape.int_kind().map(|kind| (place.expr, kind));
             }
         };
         let kind =

@@ -3,7 +3,7 @@
 
 use super::Builder;
 use crate::c::syntax::BinaryOp::*;
-use crate::c::syntax::{Expr, IntKind, UnaryOp};
+use crate::c::syntax::{BinaryOp, Expr, IntKind, UnaryOp};
 use crate::generate::native::literals::{limits, literal};
 
 impl Builder<'_> {
@@ -20,26 +20,66 @@ impl Builder<'_> {
         if self.draw.chance(self.policy.constant_operands) { self.constant_operand() } else { self.repeatable(depth) }
     }
 
+    /// A second operand for an idiom, which says little if both are the same.
+    pub(super) fn other_than(&mut self, first: &Expr, depth: u32) -> Expr {
+        Some(self.repeatable_or_constant(depth)).filter(|second| second != first).unwrap_or_else(|| self.constant())
+    }
+
     pub(super) fn min_or_max(&mut self, depth: u32) -> Expr {
         let first = self.repeatable(depth);
-        let (first, second) = (self.perhaps_cast(first, 25), self.repeatable_or_constant(depth));
-        let second = self.perhaps_cast(second, 15);
+        let second = self.other_than(&first, depth);
+        let (first, second) = (self.perhaps_cast(first, 25), self.perhaps_cast(second, 15));
         let condition = first.clone().binary(self.draw.one_of([Lt, Le, Gt, Ge]), second.clone());
         let (mut kept, other) = (self.again(&first), self.again(&second));
         if self.draw.chance(30) {
             // A clamp, whose bounds may cross.
-            let bound = self.repeatable_or_constant(1);
+            let bound = self.other_than(&first, 1);
             let beyond = first.binary(self.draw.one_of([Lt, Le, Gt, Ge]), bound.clone());
             kept = beyond.select(self.again(&bound), kept);
         }
         if self.draw.chance(50) { condition.select(kept, other) } else { condition.select(other, kept) }
     }
 
+    /// `join(a op c1, b op c2) op c3` with related constants, where a compiler would move the outer operation inwards or
+    /// the inner ones outwards.
+    pub(super) fn distributed(&mut self, depth: u32) -> Expr {
+        let (op, unit) = (self.operator(), self.draw.one_of([1, 2, 2, 3, 4, 4, 5, 8]));
+        let apply = |builder: &mut Self, value: Expr, op: BinaryOp| {
+            let constant = match builder.draw.below(10) {
+                0 | 1 => builder.right_operand(op, 0),
+                2 if !op.is_shift() => Expr::int(-unit * builder.draw.between(1, 3)),
+                _ => Expr::int(unit * builder.draw.between(1, 3)),
+            };
+            builder.perhaps_cast(value.binary(op, constant), 15)
+        };
+        let (first, second) = (self.repeatable(depth - 1), self.repeatable(1));
+        let first = apply(self, first, op);
+        let second = match self.draw.below(4) {
+            0 => Expr::int(unit * self.draw.between(-3, 9)),
+            _ => apply(self, second, op),
+        };
+        let joined = match self.draw.below(8) {
+            0 | 1 => first.clone().binary(self.draw.one_of([Lt, Le, Gt, Ge]), second.clone()).select(first, second),
+            2 => self.condition(0).select(first, second),
+            3 => return first.binary(self.draw.one_of([Lt, Le, Gt, Ge, Eq, Ne]), second),
+            4 => first.binary(self.operator(), second),
+            _ => first.binary(self.draw.one_of([Add, Sub]), second),
+        };
+        let outer = match (op, self.draw.below(4)) {
+            (_, 0) => self.operator(),
+            (Mul | Div | Rem, 1 | 2) => self.draw.one_of([Mul, Div, Rem]),
+            (Shl | Shr, 1 | 2) => self.draw.one_of([Shl, Shr, BitAnd]),
+            _ => op,
+        };
+        let joined = self.perhaps_cast(joined, 20);
+        apply(self, joined, outer)
+    }
+
     pub(super) fn absolute(&mut self, depth: u32) -> Expr {
         let value = self.repeatable(depth);
         let op = self.draw.one_of([Lt, Le, Gt, Ge]);
         if self.draw.chance(30) {
-            let other = self.repeatable_or_constant(depth);
+            let other = self.other_than(&value, depth);
             let (forward, backward) =
                 (self.again(&value).binary(Sub, other.clone()), other.clone().binary(Sub, value.clone()));
             return value.binary(op, other).select(forward, backward);
@@ -124,7 +164,8 @@ impl Builder<'_> {
     }
 
     pub(super) fn widening(&mut self, depth: u32) -> Expr {
-        let (left, right) = (self.repeatable(depth), self.repeatable_or_constant(depth));
+        let left = self.repeatable(depth);
+        let right = self.other_than(&left, depth);
         let kind = self.arithmetic_kind().min(IntKind::UnsignedLongLong);
         let ((least, greatest), width) = (limits(kind, self.target), self.target.width(kind));
         let wide = match width {

@@ -1,8 +1,9 @@
 //! `goto`: forwards out of and into blocks, and graphs of labelled blocks whose loops may have several entries.
 
-use super::Builder;
 use super::places::Access;
-use crate::c::syntax::{Name, Stmt, StmtKind};
+use super::{Builder, Shape};
+use crate::c::syntax::{BinaryOp, Expr, IntKind, Name, Stmt, StmtKind};
+use crate::generate::native::open_constants::{Aim, ExitForm};
 
 pub fn goto(label: &Name) -> Stmt {
     StmtKind::Goto(label.clone()).into()
@@ -28,6 +29,17 @@ impl Builder<'_> {
         }
     }
 
+    /// One that other statements change makes odder loops, of which more need repair.
+    fn stepped_variable(&mut self) -> Expr {
+        if self.draw.chance(45) {
+            return self.scalar(Access::Update).0;
+        }
+        let (shape, first) = (Shape::Int(self.arithmetic_kind()), self.constant());
+        let id = self.new_local(shape, Some(first.into()));
+        self.variables[id].is_writable = false;
+        self.variables[id].expr()
+    }
+
     /// Each edge that leads back tests a variable that its own block steps, and is taken a few times.
     pub(super) fn graph(&mut self) -> Vec<Stmt> {
         let count = self.draw.between(2, 5) as usize;
@@ -43,12 +55,27 @@ impl Builder<'_> {
                     false => builder.draw.between(index as i64 + 2, count as i64),
                 } as usize;
                 let condition = if is_back {
-                    let (variable, stride) = (builder.scalar(Access::Update).0, builder.stride());
+                    let (variable, stride) = (builder.stepped_variable(), builder.stride());
                     block.push(builder.step_by(variable.clone(), stride).into());
                     let (tested, times) = (builder.view_of(variable), 1 + builder.draw.below(trips));
-                    builder.continuing(tested, times, 0)
+                    // The edge may be reached again after the variable has passed its bound.
+                    let form = builder.draw.one_of([
+                        ExitForm::Unequal,
+                        ExitForm::Strict,
+                        ExitForm::Strict,
+                        ExitForm::Inclusive,
+                        ExitForm::Inclusive,
+                        ExitForm::Overshot,
+                    ]);
+                    let fallback = builder.number(IntKind::Int);
+                    builder.open.beside(
+                        tested,
+                        BinaryOp::Ne,
+                        Aim::Continues { times, form, knows_bound: false },
+                        fallback,
+                    )
                 } else {
-                    builder.branch_condition()
+                    builder.rare_condition()
                 };
                 block.push(Stmt::if_then(condition, goto(&labels[to])));
                 is_named[to] = true;
@@ -59,7 +86,7 @@ impl Builder<'_> {
         if self.draw.chance(50) {
             let entry = self.draw.between(1, count as i64 - 1) as usize;
             is_named[entry] = true;
-            out.push(Stmt::if_then(self.branch_condition(), goto(&labels[entry])));
+            out.push(Stmt::if_then(self.rare_condition(), goto(&labels[entry])));
         }
         blocks.push(Vec::new());
         for ((label, is_named), block) in labels.into_iter().zip(is_named).zip(blocks) {

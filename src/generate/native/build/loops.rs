@@ -10,7 +10,7 @@ use crate::generate::native::literals::{limits, literal, plus};
 use crate::generate::native::open_constants::{Aim, ExitForm};
 
 /// Of all the loops around a statement together.
-const MOST_TRIPS: u32 = 130;
+const MOST_TRIPS: u32 = 150;
 const DEEPEST_NEST: u32 = 3;
 
 /// What makes a loop go round.
@@ -54,8 +54,7 @@ impl Builder<'_> {
             3 => Exits { can_break: false, can_continue: false, ..outer },
             _ => Exits { can_break: true, can_continue: form == 0 || step.is_none(), ..outer },
         };
-        let mut body =
-            self.in_loop(trips, |builder| if builder.draw.chance(4) { Vec::new() } else { builder.block(3) });
+        let mut body = self.in_loop(trips, |builder| builder.forgetting(Self::loop_body));
         self.frame.exits = outer;
         let mut out: Vec<Stmt> = start.into_iter().map(Stmt::from).collect();
         if form == 0 {
@@ -77,8 +76,32 @@ impl Builder<'_> {
         out
     }
 
+    fn loop_body(&mut self) -> Vec<Stmt> {
+        let mut body = Vec::new();
+        if self.draw.chance(2) {
+            return body;
+        }
+        if !self.frame.is_pure && self.draw.chance(self.policy.probes) {
+            body.extend(self.probe());
+        }
+        body.extend(self.block(3));
+        if self.policy.is_regular && body.len() == 1 && self.draw.chance(60) {
+            body.extend(self.block(2));
+        }
+        // A loop that may do nothing is removed before the passes on loops see it.
+        if !body.iter().any(|stmt| matches!(stmt.kind, StmtKind::Expr(_) | StmtKind::For(_))) && self.draw.chance(80) {
+            let at = if self.draw.chance(50) { 0 } else { body.len() };
+            let effect =
+                if self.draw.chance(self.policy.elements) { vec![self.assignment().into()] } else { self.recurrence() };
+            body.splice(at..at, effect);
+        }
+        body
+    }
+
     fn new_counter(&mut self, kind: IntKind) -> VariableId {
-        let id = if !self.frame.is_pure && self.draw.chance(self.policy.globals / 2) {
+        let id = if !self.frame.is_pure
+            && self.draw.chance(self.policy.globals / if self.policy.is_regular { 5 } else { 2 })
+        {
             let storage = self.storage();
             self.new_global(Shape::Int(kind), None, storage)
         } else {
@@ -96,6 +119,8 @@ impl Builder<'_> {
         let made = self.loop_of(header);
         self.frame.counters.truncate(outer);
         let is_read_after = self.draw.chance(if range.is_some() { 20 } else { 60 });
+        let expr = self.variables[id].expr();
+        self.frame.recent.retain(|recent| is_read_after || *recent != expr);
         let counter = &mut self.variables[id];
         (counter.is_writable, counter.is_in_scope) = (true, is_read_after);
         (counter.is_written, counter.is_unread) = (is_read_after, is_read_after);
@@ -104,15 +129,18 @@ impl Builder<'_> {
 
     pub(super) fn counted_loop(&mut self) -> Vec<Stmt> {
         let length = self.policy.array_length;
-        let stride = self.draw.one_of([1, 1, 1, 1, 1, 1, 1, 2, 2, 3, 4]);
-        let span = match self.draw.below(10) {
-            0 | 1 => self.draw.between(1, 4) as u32,
+        let stride = if self.policy.is_regular && self.draw.chance(60) {
+            1
+        } else {
+            self.draw.one_of([1, 1, 1, 1, 1, 1, 1, 2, 2, 3, 4])
+        };
+        let span = match self.draw.below(if self.policy.is_regular && self.frame.loop_depth == 0 { 40 } else { 10 }) {
+            0 | 1 => self.draw.between(2, 4) as u32,
             2 => length / 2,
-            _ if length > 20 && self.frame.loop_depth == 0 && self.statements_left > 3 && self.draw.chance(20) => 2,
             _ => length - self.draw.one_of([0, 0, 1, 2]).min(length - 1),
         };
         let trips = self.trips(span.div_ceil(stride as u32));
-        let is_descending = self.draw.chance(28);
+        let is_descending = self.draw.chance(if self.policy.is_regular { 18 } else { 33 });
         let low = self.draw.one_of([0, 0, 0, 0, 0, 1, 1, 2, -1, -5]);
         let high = low + (i64::from(trips) - 1) * stride;
         let (first, last, step) = if is_descending { (high, low, -stride) } else { (low, high, stride) };
@@ -133,15 +161,17 @@ impl Builder<'_> {
         ]);
         let mut start = self.perhaps_late(first.into());
         let mut limit = self.perhaps_late(bound.into());
-        let is_variable = low >= 0 && (op != Ne || stride == 1) && self.draw.chance(35);
+        let is_variable =
+            low >= 0 && (op != Ne || stride == 1) && self.draw.chance(40) && self.policy.parameter_count > 0;
         if is_variable {
             let outer =
                 self.draw.pick(&self.frame.counters).filter(|outer| outer.low >= low && outer.high <= high).cloned();
+            let varies_start = self.draw.chance(25);
             let varying = match outer {
                 Some(outer) if self.draw.chance(60) => outer.expr,
-                _ => self.bounded(low, high).expr,
+                _ => self.bounded(low, if varies_start && !is_descending { high.min(low + 3) } else { high }).expr,
             };
-            if is_descending || self.draw.chance(25) {
+            if is_descending || varies_start {
                 start = varying;
             } else {
                 limit = plus(varying, bound - last);
@@ -162,11 +192,12 @@ impl Builder<'_> {
         if self.draw.chance(40) { -size } else { size }
     }
 
-    /// A condition that holds the first `times` that it is tested. `fallback` is the bound if it is never reached.
-    pub(super) fn continuing(&mut self, tested: Expr, times: u32, fallback: i128) -> Expr {
+    /// A condition that holds the first `times` that it is tested. `bound` is used if a run does not show a better one.
+    pub(super) fn continuing(&mut self, tested: Expr, times: u32, bound: Option<i128>) -> Expr {
         use ExitForm::*;
         let form = self.draw.one_of([Unequal, Unequal, Strict, Inclusive, Overshot]);
-        self.open.beside(tested, Ne, Aim::Continues { times, form }, fallback)
+        let fallback = bound.unwrap_or_else(|| self.number(IntKind::Int));
+        self.open.beside(tested, Ne, Aim::Continues { times, form, knows_bound: bound.is_some() }, fallback)
     }
 
     /// An induction variable as an exit test may see it: narrowed, scaled or offset.
@@ -183,7 +214,7 @@ impl Builder<'_> {
     pub(super) fn odd_loop(&mut self) -> Vec<Stmt> {
         let kind = self.arithmetic_kind();
         let id = self.new_counter(kind);
-        let wanted = self.draw.one_of([1, 2, 2, 3, 3, 4, 5, 6, 8, 11, 17, 20, 35]);
+        let wanted = self.draw.one_of([1, 2, 2, 3, 3, 4, 5, 6, 8, 11, 17, 18, 20, 35]);
         let (counter, trips) = (self.variables[id].expr(), self.trips(wanted));
         let (header, range) = match self.draw.below(12) {
             0 | 1 => (self.geometric_header(counter, kind, trips), None),
@@ -213,8 +244,9 @@ impl Builder<'_> {
         };
         let first = self.target.convert(first, kind);
         let last = first.wrapping_add(distance - stride);
-        let range =
-            i32::try_from(stride).ok().filter(|stride| stride.abs() <= 4 && self.target.convert(last, kind) == last);
+        let range = i32::try_from(stride).ok().filter(|stride| {
+            stride.unsigned_abs() <= 4 && distance.abs() <= 70 && self.target.convert(last, kind) == last
+        });
         let ends = [first.min(last), first.max(last)]
             .map(|end| i64::try_from(end).ok().filter(|end| end.unsigned_abs() < 1 << 62));
         let range = range.and(ends[0].zip(ends[1]));
@@ -246,10 +278,11 @@ impl Builder<'_> {
         }
         if self.draw.chance(15) {
             let (tested, step) = (header.step.take().unwrap_or(counter), None);
-            return (Header { condition: self.continuing(tested, trips, end), step, ..header }, None);
+            return (Header { condition: self.continuing(tested, trips, Some(end)), step, ..header }, None);
         }
-        let tested = self.view_of(counter);
-        header.condition = self.continuing(tested, trips, end);
+        let tested = self.view_of(counter.clone());
+        let bound = (tested == counter).then_some(end);
+        header.condition = self.continuing(tested, trips, bound);
         header.may_be_empty = range.is_some();
         (header, range)
     }
@@ -276,7 +309,7 @@ impl Builder<'_> {
                 1 => me().assign_with(Mul, Expr::int(self.draw.one_of([-2, 2, 3, 5]))),
                 _ => me().assign(me().binary(Mul, Expr::int(self.draw.one_of([-1, 2, 3]))).binary(Add, by)),
             };
-            (Expr::int(self.draw.between(1, 5)), self.continuing(me(), trips.min(7), 0), step)
+            (Expr::int(self.draw.between(1, 5)), self.continuing(me(), trips.min(7), None), step)
         };
         Header {
             start: Some(me().assign(start)),
@@ -310,10 +343,10 @@ impl Builder<'_> {
         let ((variable, _), trips) = (self.scalar(Access::Update), self.trips(wanted));
         let (condition, step) = match self.draw.below(4) {
             0 => (self.branch_condition(), self.in_block(Self::assignment)),
-            1 => (variable.clone(), variable.assign(self.inner_or_constant(2))),
+            1 => (variable.clone(), variable.clone().assign(self.other_than(&variable, 2))),
             _ => {
                 let (stride, tested) = (self.stride(), self.view_of(variable.clone()));
-                (self.continuing(tested, trips, 0), self.step_by(variable, stride))
+                (self.continuing(tested, trips, None), self.step_by(variable, stride))
             }
         };
         self.loop_of(Header { start: None, condition, step: Some(step), may_be_empty: false, trips })

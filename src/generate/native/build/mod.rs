@@ -3,6 +3,7 @@
 //! Each file adds one family of constructs to [`Builder`]. A new construct is a variant and its weights in `policy`, and
 //! the method that it dispatches to.
 
+mod bit_precise;
 mod branches;
 mod builtins;
 mod conditions;
@@ -34,8 +35,8 @@ use crate::c::Target;
 use crate::c::syntax::walk::children_mut;
 use crate::c::syntax::{Declaration, Expr, IntKind, Item, Name, Stmt, Unit, VisitMut};
 use functions::Helper;
-use shapes::{RecordShape, VectorShape};
-use variables::Variable;
+use shapes::{BitInt, RecordShape, VectorShape};
+use variables::{Variable, VariableId};
 
 pub use shapes::Shape;
 
@@ -90,6 +91,8 @@ struct Frame {
     loop_depth: u32,
     block_depth: u32,
     exits: Exits,
+    /// Locals that the present statement writes through a pointer, and so must not otherwise use.
+    being_written: Vec<VariableId>,
     /// Labels that a `goto` has named, and that have yet to be placed.
     labels_ahead: Vec<Name>,
 }
@@ -105,11 +108,14 @@ struct Builder<'b> {
     variables: Vec<Variable>,
     records: Vec<Rc<RecordShape>>,
     vectors: Vec<Rc<VectorShape>>,
+    bit_ints: Vec<BitInt>,
     helpers: Vec<Helper>,
     inputs: Vec<Input>,
     features: Features,
     open: OpenConstants,
     constants: Vec<i128>,
+    /// The global in which probes count.
+    hits: Option<VariableId>,
     frame: Frame,
     statements_left: u32,
     /// How many subscripts, addresses and helpers are being written inside each other.
@@ -128,11 +134,13 @@ pub fn draft(name: &str, draw: &mut Draw, policy: &Policy, platform: &Platform) 
         variables: Vec::new(),
         records: Vec::new(),
         vectors: Vec::new(),
+        bit_ints: Vec::new(),
         helpers: Vec::new(),
         inputs: Vec::new(),
         features: Features::empty(),
         open: OpenConstants::new(&platform.target),
         constants: Vec::new(),
+        hits: None,
         frame: Frame::default(),
         statements_left: policy.statement_count,
         nesting: 0,

@@ -2,7 +2,8 @@
 
 use super::variables::{Variable, VariableId};
 use super::{Builder, Counter, Shape};
-use crate::c::syntax::{BinaryOp, Expr, IntKind, RecordKind, UnaryOp};
+use crate::c::syntax::{BinaryOp, Expr, ExprKind, IntKind, RecordKind, UnaryOp};
+use crate::generate::native::draw::Weights;
 use crate::generate::native::literals::plus;
 use crate::generate::native::policy::Object;
 
@@ -57,15 +58,19 @@ impl Builder<'_> {
         (0..self.variables.len()).filter(is_usable).collect()
     }
 
-    /// Prefers to read what was just written, and not to overwrite what nothing has read.
+    /// Prefers to read what was just written or is unknown to the compiler, and not to overwrite what nothing has read.
     fn choose_variable(&mut self, candidates: &[VariableId], access: Access) -> Option<VariableId> {
-        let first = *self.draw.pick(candidates)?;
-        let Variable { is_unread, is_writable, ref shape, .. } = self.variables[first];
-        match access {
-            Access::Read if !is_unread && (!is_writable || self.draw.chance(40)) => self.draw.pick(candidates).copied(),
-            Access::Write if is_unread && shape.is_integer() && self.frame.block_depth == 0 => None,
-            _ => Some(first),
-        }
+        let weight = |id: &VariableId| {
+            let variable = &self.variables[*id];
+            match access {
+                Access::Write if variable.is_unread && variable.shape.is_integer() => self.frame.block_depth.min(1),
+                Access::Read if variable.is_unread => 8,
+                Access::Read if variable.is_known && !variable.is_written && variable.is_writable => 1,
+                _ => 3,
+            }
+        };
+        let new = (None, if access == Access::Write { 2 } else { candidates.is_empty().into() });
+        self.draw.weighted(&Weights::new(candidates.iter().map(|id| (Some(*id), weight(id))).chain([new])))
     }
 
     /// A place in an existing variable.
@@ -83,9 +88,9 @@ impl Builder<'_> {
         {
             return place.expr;
         }
-        let is_element =
-            self.wants_element() && !matches!(shape, Shape::Array(..) | Shape::Vector(_) | Shape::Pointer(..));
-        let outer = if is_element { shape.clone().array(self.array_length().min(34)) } else { shape.clone() };
+        let is_element = self.wants_element()
+            && !matches!(shape, Shape::Array(..) | Shape::Vector(_) | Shape::Pointer(..) | Shape::BitInt(_));
+        let outer = if is_element { shape.clone().array(self.array_length()) } else { shape.clone() };
         let id = self.new_variable(outer, access);
         self.place_in(id, access, &wanted).expr
     }
@@ -108,17 +113,18 @@ impl Builder<'_> {
     }
 
     pub(super) fn int_place_with(&mut self, access: Access, wants_element: bool) -> Place {
-        let is_deep = self.nesting >= 2;
+        let (is_deep, span) = (self.nesting >= 2, self.span());
         let candidates = self.usable(access, |Variable { shape, .. }| match () {
             () if is_deep => shape.is_integer(),
-            () => leads_to(shape, access, &Shape::is_integer) && (!wants_element || shape.has_elements()),
+            () => leads_to(shape, access, &Shape::is_integer) && (!wants_element || shape.has_elements(span)),
         });
-        let is_few = wants_element && candidates.len() < 3 && self.draw.chance(35);
+        let is_few =
+            wants_element && candidates.len() < 3 && self.draw.chance(if self.policy.is_regular { 50 } else { 30 });
         let known = if is_few || self.wants_variable() { None } else { self.choose_variable(&candidates, access) };
         let id = known.unwrap_or_else(|| {
             let object = match self.draw.weighted(&self.policy.objects) {
                 _ if is_deep || self.frame.is_pure => Object::Scalar,
-                object @ (Object::Matrix | Object::Records) => object,
+                object @ (Object::Matrix | Object::Records) if span <= self.policy.array_length.min(24) => object,
                 _ if wants_element => Object::Array,
                 object => object,
             };
@@ -137,7 +143,7 @@ impl Builder<'_> {
             self.new_variable(shape, access)
         });
         let Place { expr, shape } = self.place_in(id, access, &Shape::is_integer);
-        (expr, if let Shape::Int(kind) = shape { kind } else { IntKind::Int })
+        (expr, shape.int_kind().unwrap_or(IntKind::Int))
     }
 
     /// Notes the access, and goes down from the variable to a wanted part of it.
@@ -159,7 +165,7 @@ impl Builder<'_> {
                         record.members.iter().filter(|member| leads_to(&member.1, access, wanted)).collect();
                     let Some((name, member)) = self.draw.pick(&members) else { return Place { expr, shape } };
                     let expr = match expr.kind {
-                        crate::c::syntax::ExprKind::Unary(UnaryOp::Deref, pointer) => pointer.arrow(name.clone()),
+                        ExprKind::Unary(UnaryOp::Deref, pointer) => pointer.arrow(name.clone()),
                         _ => expr.member(name.clone()),
                     };
                     (expr, member.clone())
@@ -171,9 +177,18 @@ impl Builder<'_> {
         place
     }
 
+    /// For a statement that has read its place since it chose it.
+    pub(super) fn note_written(&mut self, place: &Expr) {
+        let written = self
+            .variables
+            .iter_mut()
+            .find(|variable| matches!(&place.kind, ExprKind::Name(name) if *name == variable.name));
+        written.into_iter().for_each(|variable| variable.is_unread = true);
+    }
+
     /// Likely to be from 0 to below `length`.
     pub(super) fn index(&mut self, length: u32) -> Expr {
-        if self.draw.chance(90)
+        if self.draw.chance(if self.policy.is_regular { 97 } else { 88 })
             && let Some(index) = self.affine_index(length.into())
         {
             return index;
@@ -182,7 +197,9 @@ impl Builder<'_> {
         let near = if self.draw.chance(60) { length.min(3) } else { length };
         let constant = self.draw.below(near).into();
         match self.draw.below(10) {
-            _ if self.nesting >= 2 || length == 1 && self.draw.chance(80) => Expr::int(constant as i64),
+            _ if self.nesting >= 2 || (length == 1 || self.policy.is_regular) && self.draw.chance(85) => {
+                Expr::int(constant as i64)
+            }
             0 | 1 => {
                 let value = self.nested(|builder| builder.value(1));
                 self.confined(value, length)
@@ -200,11 +217,15 @@ impl Builder<'_> {
             let counter = self.draw.pick(&self.frame.counters)?.expr.clone();
             return self.draw.chance(50).then(|| self.confined(counter, length as u32));
         };
-        let main = if self.draw.chance(65) { last } else { self.draw.pick(&fitting)? };
+        let main = if self.draw.chance(if self.policy.is_regular { 85 } else { 65 }) {
+            last
+        } else {
+            self.draw.pick(&fitting)?
+        };
         let other = self.draw.pick(&fitting).filter(|other| other.expr != main.expr).copied();
         let Counter { mut expr, mut low, mut high } = main.clone();
         let is_small = |low: i64, high: i64| low.abs().max(high.abs()) < 1000;
-        let scale = self.draw.one_of([1, 1, 1, 2, 2, 3, 4]);
+        let scale = self.draw.one_of([1, 1, 1, 1, 1, 1, 1, 1, 2, 2, 3, 4]);
         if scale > 1 && is_small(low, high) && (high - low) * scale < length {
             (expr, low, high) = (expr.binary(BinaryOp::Mul, Expr::int(scale)), low * scale, high * scale);
         } else if low >= 0 && self.draw.chance(3) {
@@ -220,7 +241,7 @@ impl Builder<'_> {
         let room = length - 1 - (high - low);
         let first =
             if (0..=room).contains(&low) && self.draw.chance(55) { low } else { self.draw.between(0, room.min(4)) };
-        Some(if self.draw.chance(10) {
+        Some(if self.draw.chance(6) {
             Expr::int(high + first).binary(BinaryOp::Sub, expr)
         } else {
             plus(expr, first - low)

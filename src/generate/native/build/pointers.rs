@@ -9,7 +9,7 @@ use super::places::{Access, Place};
 use super::variables::VariableId;
 use super::{Builder, Shape};
 use crate::c::syntax::BinaryOp::*;
-use crate::c::syntax::{Declaration, Expr, ExprKind, Initializer, IntKind, Stmt, UnaryOp};
+use crate::c::syntax::{Declaration, Expr, ExprKind, Initializer, IntKind, Stmt, StmtKind, UnaryOp};
 use crate::generate::native::driver::counted_loop;
 use crate::generate::native::features::Features;
 use crate::generate::native::literals::plus;
@@ -50,7 +50,10 @@ impl Builder<'_> {
     fn fixed_address(&mut self, pointee: &Shape, extent: u32, may_be_local: bool) -> Expr {
         let (is_pure, function) = (self.frame.is_pure, self.frame.number);
         let is_declared = |name| {
-            self.frame.declarations.iter().any(|stmt| matches!(&stmt.kind, crate::c::syntax::StmtKind::Declaration(local) if local.name.as_ref() == Some(name)))
+            self.frame
+                .declarations
+                .iter()
+                .any(|stmt| matches!(&stmt.kind, StmtKind::Declaration(local) if local.name.as_ref() == Some(name)))
         };
         let fits = |id: &VariableId| {
             let variable = &self.variables[*id];
@@ -123,7 +126,8 @@ impl Builder<'_> {
         };
         let first = address(self);
         if self.draw.chance(30) {
-            return pointer.assign(self.branch_condition().select(first, address(self))).into();
+            let second = if self.draw.chance(25) { Expr::int(0) } else { address(self) };
+            return pointer.assign(self.branch_condition().select(first, second)).into();
         }
         pointer.assign(first).into()
     }
@@ -173,15 +177,16 @@ impl Builder<'_> {
         let pointer = self.variables[id].expr();
         let count =
             if self.draw.chance(35) { self.bounded(1, trips.into()).expr } else { self.perhaps_late(trips.into()) };
-        let end = base.clone().binary(Add, count);
+        let (end, distance) =
+            (base.clone().binary(Add, count), pointer.clone().binary(Sub, base.clone()).cast(IntKind::Int));
         let (start, bound, order, step) = if is_descending { (end, base, Gt, -1) } else { (base, end, Lt, 1) };
         let condition = pointer.clone().binary(self.draw.one_of([order, Ne]), bound);
         let step = Some(self.step_by(pointer.clone(), step));
-        let is_integer = self.variables[id].shape.clone();
-        if matches!(&is_integer, Shape::Pointer(element, _) if element.is_integer()) {
-            self.frame.recent.push(pointer.clone().unary(UnaryOp::Deref));
-        }
-        self.loop_of(Header { start: Some(pointer.assign(start)), condition, step, may_be_empty: false, trips })
+        self.variables[id].is_known = false;
+        self.forgetting(|builder| {
+            builder.frame.recent.extend([distance, pointer.clone().unary(UnaryOp::Deref)]);
+            builder.loop_of(Header { start: Some(pointer.assign(start)), condition, step, may_be_empty: false, trips })
+        })
     }
 
     /// The element of an array that the test has, or else any integer.

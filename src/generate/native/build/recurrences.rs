@@ -11,6 +11,7 @@ impl Builder<'_> {
         // Made first, so that it seldom reads the variable that it goes into.
         let value = self.repeatable(depth + 1);
         let (carried, _) = self.scalar(Access::Update);
+        let value = if value == carried { self.constant() } else { value };
         let me = || carried.clone();
         let reduction = self.draw.one_of([Add, Add, Add, Sub, Mul, BitXor, BitOr, BitAnd]);
         let made: Vec<Stmt> = match self.draw.below(16) {
@@ -50,6 +51,7 @@ impl Builder<'_> {
                 vec![me().assign_with(reduction, other.clone()).into(), self.step_by(other, stride).into()]
             }
         };
+        self.note_written(&carried);
         self.frame.recent.push(carried);
         made
     }

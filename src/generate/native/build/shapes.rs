@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::Builder;
 use crate::c::syntax::{
-    Attribute, Declaration, Expr, FloatKind, Initializer, IntKind, Name, Record, RecordKind, Storage, Type,
+    Attribute, Declaration, Expr, FloatKind, Initializer, IntKind, Name, Record, RecordKind, Storage, Type, TypeKind,
 };
 use crate::generate::native::features::Features;
 use crate::generate::native::policy::Object;
@@ -13,12 +13,19 @@ use crate::generate::native::policy::Object;
 pub enum Shape {
     Int(IntKind),
     BitField(IntKind, u32),
+    BitInt(BitInt),
     Float(FloatKind),
     Vector(Rc<VectorShape>),
     Record(Rc<RecordShape>),
     Array(Rc<Shape>, u32),
     /// It is meant to point to the first of at least this many.
     Pointer(Rc<Shape>, u32),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct BitInt {
+    pub width: u32,
+    pub signed: bool,
 }
 
 #[derive(Debug, PartialEq)]
@@ -36,6 +43,12 @@ pub struct RecordShape {
     pub members: Vec<(Name, Shape)>,
 }
 
+impl From<BitInt> for Type {
+    fn from(BitInt { width, signed }: BitInt) -> Self {
+        TypeKind::BitInt { signed, width: Expr::int(width.into()).into() }.into()
+    }
+}
+
 impl Shape {
     pub fn array(self, length: u32) -> Self {
         Self::Array(self.into(), length)
@@ -46,17 +59,27 @@ impl Shape {
     }
 
     pub fn is_integer(&self) -> bool {
-        matches!(self, Self::Int(_) | Self::BitField(..))
+        self.int_kind().is_some()
     }
 
-    /// Whether a subscript leads into it.
-    pub fn has_elements(&self) -> bool {
-        matches!(self, Self::Array(..) | Self::Pointer(_, 2..))
+    pub fn int_kind(&self) -> Option<IntKind> {
+        if let Self::Int(kind) | Self::BitField(kind, _) = self { Some(*kind) } else { None }
+    }
+
+    /// Whether a subscript with this many values leads into it.
+    pub fn has_elements(&self, count: u32) -> bool {
+        match self {
+            Self::Array(element, length) | Self::Pointer(element, length) => {
+                *length >= count.max(2) || element.has_elements(count)
+            }
+            _ => false,
+        }
     }
 
     pub fn to_type(&self) -> Type {
         match self {
             Self::Int(kind) | Self::BitField(kind, _) => (*kind).into(),
+            Self::BitInt(int) => (*int).into(),
             Self::Float(kind) => (*kind).into(),
             Self::Vector(vector) => Type::named(vector.name.clone()),
             Self::Record(record) => Record::tagged(record.kind, record.tag.clone()).into(),
@@ -80,9 +103,14 @@ impl Builder<'_> {
         Some(self.int_kind()).filter(|kind| *kind != IntKind::Bool).unwrap_or(IntKind::Int)
     }
 
+    /// How many values the innermost counter ranges over.
+    pub(super) fn span(&self) -> u32 {
+        self.frame.counters.last().map_or(1, |counter| (counter.high - counter.low + 1) as u32)
+    }
+
     /// Long enough for the loops around, and often longer, so that a subscript can have an offset or a stride.
     pub(super) fn array_length(&mut self) -> u32 {
-        let usual = self.policy.array_length;
+        let usual = self.policy.array_length.max(self.span());
         if usual <= 24 && self.draw.chance(15) { usual * 2 + 1 } else { usual + self.draw.one_of([0, 0, 1, 2]) }
     }
 
@@ -93,11 +121,11 @@ impl Builder<'_> {
             Object::Scalar => int,
             Object::Array => int.array(self.array_length()),
             Object::Matrix => {
-                let (long, short) = (self.policy.array_length.min(20), self.draw.between(1, 5) as u32);
+                let (long, short) = (self.policy.array_length.min(24), self.draw.between(1, 4) as u32);
                 if self.draw.chance(60) { int.array(long).array(short) } else { int.array(short).array(long) }
             }
             Object::Record => Shape::Record(self.record()),
-            Object::Records => Shape::Record(self.record()).array(self.policy.array_length.min(18)),
+            Object::Records => Shape::Record(self.record()).array(self.policy.array_length.min(24)),
             Object::Union => self.union().map_or(int, Shape::Record),
             Object::Pointer if self.draw.chance(20) => Shape::Record(self.record()).pointer(1),
             Object::Pointer if self.draw.chance(self.policy.elements) => int.pointer(self.policy.array_length),
@@ -115,7 +143,9 @@ impl Builder<'_> {
         {
             return known.clone();
         }
-        let (bit_fields, same) = (self.draw.one_of([0, 0, 50, 100]), self.draw.chance(40).then(|| self.int_kind()));
+        let bit_fields =
+            if self.policy.is_regular && self.draw.chance(75) { 0 } else { self.draw.one_of([0, 0, 50, 100]) };
+        let same = self.draw.chance(if self.policy.is_regular { 70 } else { 40 }).then(|| self.int_kind());
         let mut members = Vec::new();
         for _ in 0..self.draw.between(1, 4) {
             let int = Shape::Int(same.unwrap_or_else(|| self.int_kind()));
@@ -198,6 +228,7 @@ impl Builder<'_> {
                 let low = if self.target.is_signed(*kind) { -values / 2 } else { 0 };
                 Expr::int(self.draw.between(low, low + values - 1)).into()
             }
+            Shape::BitInt(int) => self.bit_precise_constant(*int).into(),
             Shape::Float(kind) => self.float_constant(*kind).into(),
             Shape::Vector(vector) => (0..vector.lanes).map(|_| self.initializer(&vector.lane)).collect(),
             Shape::Array(element, length) => {

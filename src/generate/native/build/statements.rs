@@ -1,9 +1,10 @@
 //! Blocks, the choice of each statement, and assignments.
 
-use super::places::Access;
+use super::places::{Access, Place};
 use super::{Builder, Counter, EachExpr, Shape};
-use crate::c::syntax::{BinaryOp, Expr, ExprKind, IntKind, Stmt, UnaryOp, VisitMut};
+use crate::c::syntax::{BinaryOp, Expr, ExprKind, IntKind, Stmt, Storage, UnaryOp, VisitMut};
 use crate::generate::native::literals::value_of;
+use crate::generate::native::open_constants::Aim;
 use crate::generate::native::policy::Statement;
 
 const DEEPEST_BLOCK: u32 = 4;
@@ -38,12 +39,22 @@ impl Builder<'_> {
     pub(super) fn sealed<T>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {
         let frame = &mut self.frame;
         let (exits, labels) = (std::mem::take(&mut frame.exits), std::mem::take(&mut frame.labels_ahead));
-        let (recent, conditions) = (frame.recent.len(), frame.recent_conditions.len());
-        let made = inside(self);
+        let made = self.forgetting(inside);
         (self.frame.exits, self.frame.labels_ahead) = (exits, labels);
+        made
+    }
+
+    /// The expressions that are written inside are not reused afterwards.
+    pub(super) fn forgetting<T>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {
+        let (recent, conditions) = (self.frame.recent.len(), self.frame.recent_conditions.len());
+        let made = inside(self);
         self.frame.recent.truncate(recent);
         self.frame.recent_conditions.truncate(conditions);
         made
+    }
+
+    pub(super) fn start_statement(&mut self) {
+        self.frame.being_written.drain(..).for_each(|id| self.variables[id].is_in_scope = true);
     }
 
     pub(super) fn any_statement(&mut self, out: &mut Vec<Stmt>) {
@@ -54,6 +65,7 @@ impl Builder<'_> {
     pub(super) fn statement(&mut self, statement: Statement, out: &mut Vec<Stmt>) {
         use Statement::*;
         self.statements_left = self.statements_left.saturating_sub(1);
+        self.start_statement();
         let can_nest =
             self.frame.block_depth < DEEPEST_BLOCK && (self.statements_left > 0 || self.frame.block_depth == 0);
         let can_loop = can_nest && self.can_loop();
@@ -71,9 +83,10 @@ impl Builder<'_> {
             OddLoop if can_loop => Some(self.odd_loop()),
             WhileLoop if can_loop => Some(self.while_loop()),
             Recurrence if self.frame.loop_depth > 0 => Some(self.recurrence()),
-            Swap => Some(self.swap()),
+            Swap => self.swap(),
             Hint => self.hint().map(one),
             _ if self.frame.is_pure => None,
+            Output => Some(one(self.output().into())),
             PointerLoop if can_loop => Some(self.pointer_loop()),
             Group => Some(self.group()),
             Call => self.call_statement().map(one),
@@ -83,16 +96,55 @@ impl Builder<'_> {
             ByteStore => self.byte_store().map(one),
             Scope if can_nest => self.scope().map(one),
             Float => self.float_assignment().map(one),
+            BitPrecise => self.bit_precise_assignment().map(one),
+            Fill => Some(one(self.fill().into())),
             Vector => self.vector_assignment().map(one),
             _ => None,
         };
         out.extend(made.unwrap_or_else(|| one(self.assignment().into())));
+        if !self.frame.is_pure && self.draw.chance(self.policy.probes) {
+            out.extend(self.probe());
+        }
         self.perhaps_place_label(out);
     }
 
     pub(super) fn assignment(&mut self) -> Expr {
         let value = if self.draw.chance(8) { self.constant_operand() } else { self.expression() };
         self.store(value)
+    }
+
+    /// Each goes to a global of its own, so no later statement can hide a wrong value.
+    fn output(&mut self) -> Expr {
+        let (value, kind) = (self.expression(), self.int_kind());
+        // Most rules show in a wide result, and some need a narrow one.
+        let kind = if self.draw.chance(65) { kind.max(IntKind::LongLong) } else { kind };
+        let id = self.new_global(Shape::Int(kind), None, Storage::Default);
+        let output = &mut self.variables[id];
+        (output.is_written, output.is_in_scope) = (true, false);
+        let op = (self.frame.loop_depth > 0).then_some(BinaryOp::BitXor);
+        ExprKind::Assign(op, output.expr().into(), value.into()).into()
+    }
+
+    /// Compares a recent value with the most extreme one that it takes. A compiler that has worked out too narrow a range
+    /// for the value folds the comparison, where it might otherwise have made no use of its mistake.
+    pub(super) fn probe(&mut self) -> Option<Stmt> {
+        let value = self.draw.pick_recent(&self.frame.recent)?.clone();
+        let (op, aim) = self.draw.one_of([
+            (BinaryOp::Ge, Aim::Greatest),
+            (BinaryOp::Le, Aim::Least),
+            (BinaryOp::Eq, Aim::Greatest),
+            (BinaryOp::Eq, Aim::Least),
+            (BinaryOp::Eq, Aim::Last),
+        ]);
+        let is_hit = self.open.beside(value, op, aim, 0);
+        let id = self.hits.unwrap_or_else(|| self.new_global(Shape::Int(IntKind::UnsignedInt), None, Storage::Default));
+        self.hits = Some(id);
+        let hits = &mut self.variables[id];
+        (hits.is_written, hits.is_in_scope) = (true, false);
+        Some(match self.draw.chance(35) {
+            true => Stmt::if_then(is_hit, hits.expr().unary(UnaryOp::PostIncrement)),
+            false => hits.expr().assign_with(BinaryOp::Add, is_hit).into(),
+        })
     }
 
     /// Assigns the value to some integer.
@@ -105,8 +157,30 @@ impl Builder<'_> {
             ExprKind::Name(_) if is_kept => {
                 place.assign_with(self.draw.one_of([BinaryOp::Add, BinaryOp::BitXor]), value)
             }
+            _ if place == value => place.assign(self.varied(value)),
             _ => place.assign(value),
         }
+    }
+
+    fn fill(&mut self) -> Expr {
+        let is_element = !self.frame.counters.is_empty();
+        let Place { expr: place, shape } = self.int_place_with(Access::Write, is_element);
+        let value = match self.draw.below(10) {
+            0..=3 => Expr::int(self.draw.one_of([0, 0, 0, -1])),
+            4 => self.constant(),
+            5 => self.int_place_with(Access::Write, is_element).expr.assign(Expr::int(0)),
+            _ => {
+                let span = self.span();
+                let wanted = |other: &Shape| *other == shape;
+                let arrays = self.usable(Access::Read, |variable| matches!(&variable.shape, Shape::Array(element, length) if wanted(element) && *length >= span));
+                match self.draw.pick(&arrays).copied() {
+                    Some(array) => self.place_in(array, Access::Read, &wanted).expr,
+                    None => self.operand(),
+                }
+            }
+        };
+        self.remember(&place);
+        place.assign(value)
     }
 
     pub(super) fn update(&mut self) -> Expr {
@@ -131,24 +205,47 @@ impl Builder<'_> {
     }
 
     /// Rotates the values of two or three places through a temporary.
-    fn swap(&mut self) -> Vec<Stmt> {
+    fn swap(&mut self) -> Option<Vec<Stmt>> {
         let count = self.draw.one_of([2, 2, 3]);
-        let places: Vec<_> = (0..count).map(|_| self.int_place(Access::Update)).collect();
-        let kind = if let Shape::Int(kind) = places[0].shape { kind } else { IntKind::Int };
+        let mut places: Vec<_> = (0..count).map(|_| self.int_place(Access::Update)).collect();
+        places.dedup_by(|one, other| one.expr == other.expr);
+        places.get(1)?;
+        let kind = places[0].shape.int_kind()?;
         let spare = self.new_local(Shape::Int(kind), Some(Expr::int(0).into()));
         let mut ring = vec![self.variables[spare].expr()];
         ring.extend(places.into_iter().map(|place| place.expr));
-        (0..ring.len()).map(|index| ring[index].clone().assign(ring[(index + 1) % ring.len()].clone()).into()).collect()
+        Some(
+            (0..ring.len())
+                .map(|index| ring[index].clone().assign(ring[(index + 1) % ring.len()].clone()).into())
+                .collect(),
+        )
     }
 
     /// One statement for each of some neighbouring elements, as in a loop that was unrolled by hand. A few differ.
     fn group(&mut self) -> Vec<Stmt> {
-        let count = self.draw.one_of([2, 2, 3, 4, 4, 4, 8]).min(self.policy.array_length).max(2);
+        let count = if self.frame.loop_depth > 0 {
+            self.draw.one_of([2, 2, 2, 3, 4, 4])
+        } else {
+            self.draw.one_of([2, 3, 4, 4, 4, 8, 8])
+        };
+        let count = count.min(self.policy.array_length).max(2);
         let lane = Expr::name(self.local_name("lane"));
-        self.frame.counters.push(Counter { expr: lane.clone(), low: 0, high: i64::from(count) - 1 });
+        let (width, mut counter) =
+            (i64::from(count), Counter { expr: lane.clone(), low: 0, high: i64::from(count) - 1 });
+        // In a loop, each trip mostly takes the next group of elements.
+        if let Some(outer) = self.frame.counters.last()
+            && outer.low >= -5
+            && outer.high < 100 / width
+            && self.draw.chance(70)
+        {
+            let expr = outer.expr.clone().binary(BinaryOp::Mul, Expr::int(width)).binary(BinaryOp::Add, lane.clone());
+            counter = Counter { expr, low: outer.low * width, high: (outer.high + 1) * width - 1 };
+        }
+        self.frame.counters.push(counter);
         let (place, value, op) = self.sealed(|builder| {
             let (element, op) = (builder.int_place_with(Access::Read, true).expr, builder.operator());
-            let value = builder.applied(element, op, builder.policy.expression_depth.min(2));
+            let value =
+                builder.applied(element, op, builder.policy.expression_depth.min(if count > 4 { 2 } else { 3 }));
             let op = builder.draw.chance(35).then(|| builder.operator());
             let is_reduction = op.is_some() && builder.draw.chance(30);
             (builder.int_place_with(Access::Update, !is_reduction).expr, value, op)

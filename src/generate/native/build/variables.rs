@@ -2,7 +2,7 @@
 
 use super::places::Access;
 use super::{Builder, Counter, Shape};
-use crate::c::syntax::{BinaryOp, Declaration, Expr, Initializer, IntKind, Name, Qualifiers, Storage};
+use crate::c::syntax::{BinaryOp, Declaration, Expr, Initializer, IntKind, Name, Qualifiers, Storage, TypeKind};
 use crate::generate::native::inputs::Input;
 use crate::generate::native::literals::plus;
 
@@ -21,6 +21,8 @@ pub struct Variable {
     pub is_written: bool,
     /// Nothing has read it since it was written.
     pub is_unread: bool,
+    /// The compiler can see its first value.
+    pub is_known: bool,
 }
 
 impl Variable {
@@ -59,6 +61,7 @@ impl Builder<'_> {
             is_volatile: false,
             is_written: false,
             is_unread: false,
+            is_known: false,
         });
         (self.variables.len() - 1, declaration)
     }
@@ -74,7 +77,7 @@ impl Builder<'_> {
         if is_volatile {
             declaration.ty = declaration.ty.qualified(Qualifiers::VOLATILE);
         }
-        self.variables[id].is_volatile = is_volatile;
+        (self.variables[id].is_volatile, self.variables[id].is_known) = (is_volatile, storage == Storage::Static);
         self.declarations.push(Declaration { initializer, storage, ..declaration }.into());
         id
     }
@@ -85,12 +88,14 @@ impl Builder<'_> {
 
     pub(super) fn new_local(&mut self, shape: Shape, initializer: Option<Initializer>) -> VariableId {
         let (id, declaration) = self.register(shape, false);
+        self.variables[id].is_known = true;
         self.frame.declarations.push(Declaration { initializer, ..declaration }.into());
         id
     }
 
     pub(super) fn new_parameter(&mut self, shape: Shape) -> VariableId {
         let (id, declaration) = self.register(shape, false);
+        self.variables[id].is_unread = true;
         self.frame.parameters.push(declaration);
         id
     }
@@ -116,7 +121,10 @@ impl Builder<'_> {
     /// A global or a local, as the policy has it, with a first value.
     pub(super) fn new_variable(&mut self, shape: Shape, access: Access) -> VariableId {
         let (is_large, is_for_writing) = (matches!(shape, Shape::Array(_, 7..)), access == Access::Write);
-        let share = if is_large { 90 } else { self.policy.globals };
+        if access == Access::Read && !self.draw.chance(self.policy.known_values) {
+            return self.new_unknown(shape);
+        }
+        let share = if is_large { 96 } else { self.policy.globals };
         if (!self.frame.is_pure || access == Access::Read) && self.draw.chance(share) {
             return self.new_initialized_global(shape, is_for_writing);
         }
@@ -132,23 +140,28 @@ impl Builder<'_> {
         self.new_local(shape, initializer)
     }
 
-    pub(super) fn new_initialized_global(&mut self, shape: Shape, is_for_writing: bool) -> VariableId {
+    /// A variable whose value the compiler cannot see.
+    fn new_unknown(&mut self, shape: Shape) -> VariableId {
+        let is_global = self.draw.chance(self.policy.globals);
         if let Shape::Int(kind) = shape
-            && self.draw.chance(if is_for_writing { 5 } else { 45 })
-            && let Some(input) = self.new_input(kind, None, true)
+            && self.draw.chance(80)
+            && let Some(input) = self.new_input(kind, None, is_global)
         {
             return input;
         }
+        let initializer = Some(self.initializer(&shape));
+        self.new_global(shape, initializer, Storage::Default)
+    }
+
+    pub(super) fn new_initialized_global(&mut self, shape: Shape, is_for_writing: bool) -> VariableId {
         let has_pointers = match &shape {
             Shape::Array(element, _) => matches!(**element, Shape::Pointer(..)),
             shape => matches!(shape, Shape::Pointer(..)),
         };
-        let zero_share = if is_for_writing {
-            50
-        } else if shape.is_integer() {
-            25
-        } else {
-            5
+        let zero_share = match (is_for_writing, shape.is_integer()) {
+            (true, _) => 45,
+            (false, true) => 25,
+            (false, false) => 5,
         };
         let initializer = (has_pointers || !self.draw.chance(zero_share)).then(|| self.initializer(&shape));
         let storage = self.storage();
@@ -156,9 +169,7 @@ impl Builder<'_> {
     }
 
     fn copy_of_parameter(&mut self) -> Option<Expr> {
-        let is_integer = |parameter: &&Declaration| {
-            parameter.ty.derived_from().is_none() && matches!(parameter.ty.kind, crate::c::syntax::TypeKind::Int(_))
-        };
+        let is_integer = |parameter: &&Declaration| matches!(parameter.ty.kind, TypeKind::Int(_));
         let name = self.draw.pick(&self.frame.parameters).filter(is_integer)?.name.clone()?;
         let op = self.draw.one_of([BinaryOp::Add, BinaryOp::BitAnd, BinaryOp::BitXor, BinaryOp::Rem, BinaryOp::Gt]);
         Some(if self.draw.chance(50) { Expr::name(name) } else { Expr::name(name).binary(op, self.constant()) })
@@ -180,6 +191,7 @@ impl Builder<'_> {
     /// An `int` from 0 to below `count`, whatever the value.
     pub(super) fn confined(&mut self, value: Expr, count: u32) -> Expr {
         match count {
+            1 => Expr::int(0),
             2 if self.draw.chance(50) => value.binary(self.draw.one_of([BinaryOp::Ne, BinaryOp::Gt]), Expr::int(0)),
             _ if count.is_power_of_two() || self.draw.chance(40) => {
                 value.binary(BinaryOp::BitAnd, Expr::int((1 << count.ilog2()) - 1))

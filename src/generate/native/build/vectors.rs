@@ -93,7 +93,9 @@ impl Builder<'_> {
                         Expr::int(builder.draw.one_of([1, 2, 3, 4, 5, 7, 8, 19, 64]))
                     }),
                     Div | Rem => self.vector_value(vector, less).binary(BitOr, Expr::int(1)),
-                    _ => self.vector_operand(vector, kind, less),
+                    _ => Some(self.vector_operand(vector, kind, less))
+                        .filter(|right| *right != left)
+                        .unwrap_or_else(|| self.shuffled(vector)),
                 };
                 left.binary(op, right)
             }
@@ -110,9 +112,13 @@ impl Builder<'_> {
 
     /// Lane by lane, which both compilers turn into a permutation, as they share no builtin for one.
     fn shuffled(&mut self, vector: &Rc<VectorShape>) -> Expr {
-        let sources = [self.vector_variable(vector), self.vector_variable(vector)];
+        let mut sources = [self.vector_variable(vector), self.vector_variable(vector)];
+        if sources[0] == sources[1] && self.draw.chance(70) {
+            let other = self.new_variable(Shape::Vector(vector.clone()), Access::Read);
+            sources[1] = self.variables[other].expr();
+        }
         let (count, pattern) = (vector.lanes, self.draw.below(6));
-        let start = self.draw.below(count);
+        let start = 1 + self.draw.below(count - 1);
         let lane = |index: u32| {
             let from = match pattern {
                 0 => index + start,
