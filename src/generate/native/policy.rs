@@ -53,6 +53,8 @@ constructs! {
         Group [0, 0, 0, 6, 2, 0, 2, 1]
         Call [0, 2, 2, 1, 8, 1, 0, 4]
         RecordCopy [0, 0, 0, 2, 7, 0, 0, 2]
+        /// An assignment to each member of a structure, which compilers merge.
+        MemberStores [1, 1, 0, 2, 5, 0, 0, 2]
         PointerAssignment [0, 0, 0, 0, 8, 0, 0, 2]
         /// `memcpy` and its relatives.
         Library [0, 0, 0, 1, 6, 0, 0, 1]
@@ -114,6 +116,8 @@ constructs! {
         /// Several comparisons of one value.
         Range [3, 6, 2, 1, 1, 1, 1, 2]
         BitTest [3, 4, 2, 2, 1, 0, 1, 2]
+        /// Several members of one structure, which compilers test together.
+        Members [2, 2, 0, 0, 3, 0, 0, 1]
         /// One that was tested before, perhaps changed a little.
         Repeated [3, 6, 3, 2, 3, 3, 1, 3]
     }
@@ -239,7 +243,7 @@ impl Policy {
     pub fn draw(draw: &mut Draw, theme: Option<Theme>, platform: &Platform, platforms: &Platforms) -> Self {
         let theme = theme.unwrap_or_else(|| draw.weighted(&Weights::new(THEMES)));
         let mut features = platform.features;
-        features.set(Features::INT128, features.contains(Features::INT128) && draw.chance(6));
+        features.set(Features::INT128, features.contains(Features::INT128) && draw.chance(8));
         features.set(Features::BIT_INT, draw.chance(if theme == Theme::Expressions { 22 } else { 5 }));
         let has_bit_int = features.contains(Features::BIT_INT);
         let is_available =
@@ -256,7 +260,7 @@ impl Policy {
         let (lead, most_statements, depths) = outline(draw, theme, is_regular);
         let (array_length, elements) = match theme {
             Theme::Arrays if is_regular => {
-                (draw.one_of([4, 8, 12, 16, 18, 20, 24, 32, 35, 40, 66]), draw.one_of([70, 85, 95]))
+                (draw.one_of([4, 6, 8, 12, 16, 18, 20, 24, 32, 35, 40, 66]), draw.one_of([70, 85, 95]))
             }
             Theme::Arrays => (draw.one_of([3, 4, 5, 6, 8, 9, 10, 12, 17, 20]), draw.one_of([50, 70, 85])),
             _ if is_regular => (draw.one_of([8, 16, 19, 24, 33]), draw.one_of([0, 0, 30])),
@@ -269,7 +273,7 @@ impl Policy {
         let unless_regular = |share: u32| if is_regular { 0 } else { share };
         // With every value known, an expression is only folded, while loops and memory still take many passes to work out.
         let is_closed = !matches!(theme, Theme::Expressions | Theme::Vectors | Theme::Branches) && draw.chance(10);
-        Self {
+        let policy = Self {
             lead,
             statements: draw.skewed(statements),
             forms: draw.skewed(forms),
@@ -300,6 +304,33 @@ impl Policy {
             static_globals: draw.one_of([0, 20, 50, 90]),
             volatiles: unless_regular(draw.one_of([0, 0, 0, 0, 5, 15])),
             elements,
+        };
+        let may_be_plain = matches!(theme, Theme::Inductions | Theme::Memory | Theme::Everything) && !is_regular;
+        if may_be_plain && draw.chance(30) { policy.plain(draw) } else { policy }
+    }
+
+    /// Many short statements on globals that hold small numbers, as in most reduced reports. Their bugs lie in how the
+    /// passes meet, and drawing each of these choices apart would seldom give them all.
+    fn plain(self, draw: &mut Draw) -> Self {
+        let magnitudes =
+            Weights::new([(Magnitude::Tiny, 12), (Magnitude::Small, 6), (Magnitude::Limit, 1), (Magnitude::Any, 1)]);
+        Self {
+            conditions: Weights::new([
+                (Condition::Value, 6),
+                (Condition::Close, 2),
+                (Condition::Comparison, 2),
+                (Condition::Logical, 1),
+                (Condition::Repeated, 1),
+            ]),
+            constants: magnitudes.clone(),
+            inputs: magnitudes,
+            statement_count: self.statement_count + 4,
+            expression_depth: draw.one_of([0, 1, 1]),
+            array_length: draw.one_of([2, 3, 4, 6, 9]),
+            least_coverage: 45,
+            globals: 90,
+            volatiles: draw.one_of([0, 0, 10]),
+            ..self
         }
     }
 }
@@ -326,7 +357,18 @@ impl Statement {
         use Statement::*;
         matches!(
             self,
-            Assignment | Update | If | ConditionalUpdate | CountedLoop | Recurrence | Group | Swap | Float | Fill
+            Assignment
+                | Update
+                | If
+                | ConditionalUpdate
+                | CountedLoop
+                | Recurrence
+                | Group
+                | Swap
+                | Float
+                | Fill
+                | Exit
+                | MemberStores
         )
     }
 }

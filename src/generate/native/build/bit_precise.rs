@@ -9,6 +9,9 @@ use crate::c::syntax::{BinaryOp, Expr, ExprKind, IntKind, Stmt, UnaryOp};
 use crate::generate::native::features::Features;
 use crate::generate::native::literals::literal;
 
+/// C allows 2, but there Clang 14's sanitizer reports products that do not overflow, and so would call a test undefined.
+const NARROWEST_SIGNED: u32 = 3;
+
 impl BitInt {
     /// An `unsigned long long` that depends on every bit of the value.
     pub fn folded(self, value: Expr) -> Expr {
@@ -30,10 +33,10 @@ impl Builder<'_> {
             let is_wide = width > 64 && self.target.has_int128();
             self.features.set(Features::INT128, is_wide || self.features.contains(Features::INT128));
             let width = if is_wide { width } else { width.min(63) };
-            self.bit_ints.push(BitInt { width, signed: width > 1 && self.draw.chance(50) });
+            self.bit_ints.push(BitInt { width, signed: width >= NARROWEST_SIGNED && self.draw.chance(50) });
         }
         let int = *self.draw.pick(&self.bit_ints)?;
-        Some(BitInt { signed: int.width > 1 && int.signed != self.draw.chance(15), ..int })
+        Some(BitInt { signed: int.width >= NARROWEST_SIGNED && int.signed != self.draw.chance(15), ..int })
     }
 
     pub(super) fn bit_precise_constant(&mut self, int: BitInt) -> Expr {

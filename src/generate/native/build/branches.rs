@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::expressions::is_reusable;
 use super::places::Access;
-use super::{Builder, Exits, as_one};
+use super::{Builder, Exits, Shape, as_one};
 use crate::c::syntax::BinaryOp::*;
 use crate::c::syntax::{Expr, Stmt, StmtKind};
 use crate::generate::native::features::Features;
@@ -107,12 +107,39 @@ impl Builder<'_> {
         StmtKind::Switch(selector, Box::new(body.into())).into()
     }
 
+    /// A `switch` in a loop whose cases choose the next case, so that compilers thread jumps round the loop.
+    pub(super) fn state_machine(&mut self) -> Stmt {
+        let count = self.draw.between(2, 5);
+        let (shape, first) = (Shape::Int(self.arithmetic_kind()), Expr::int(self.draw.between(0, 1)));
+        let id = self.new_local(shape, Some(first.into()));
+        self.variables[id].is_writable = false;
+        let (state, outer) = (self.variables[id].expr(), self.frame.exits);
+        self.frame.exits = Exits { can_break: true, ..outer };
+        let mut body: Vec<Stmt> = Vec::new();
+        for number in 0..count {
+            let is_default = number + 1 == count && self.draw.chance(50);
+            body.push(if is_default { StmtKind::Default } else { StmtKind::Case(Expr::int(number), None) }.into());
+            if self.draw.chance(70) {
+                body.extend(self.block(1));
+            }
+            let (next, other) = (Expr::int((number + 1) % count), Expr::int(self.draw.between(0, count)));
+            let next = if self.draw.chance(40) { self.branch_condition().select(other, next) } else { next };
+            body.push(state.clone().assign(next).into());
+            body.extend(self.draw.chance(85).then(|| StmtKind::Break.into()));
+        }
+        self.frame.exits = outer;
+        (self.variables[id].is_written, self.variables[id].is_unread) = (true, true);
+        StmtKind::Switch(state, Box::new(body.into())).into()
+    }
+
     pub(super) fn conditional_exit(&mut self) -> Option<Stmt> {
         let Exits { can_break, can_continue, can_jump } = self.frame.exits;
         let exit = match self.draw.below(10) {
             0..=4 if can_break => StmtKind::Break,
             0..=7 if can_continue => StmtKind::Continue,
-            _ if can_jump => StmtKind::Return(Some(self.inner_or_constant(2))),
+            _ if can_jump && (!self.policy.is_regular || self.frame.loop_depth > 0) => {
+                StmtKind::Return(Some(self.inner_or_constant(2)))
+            }
             _ => return None,
         };
         let condition = self.rare_condition();

@@ -45,6 +45,9 @@ impl Builder<'_> {
                 self.nested(|builder| builder.truth(depth.max(1)).binary(op, builder.truth(depth.max(1))))
             }
             Condition::Range => self.range_test(depth),
+            Condition::Members if self.nesting == 0 => {
+                self.nested(Self::member_test).unwrap_or_else(|| self.bit_test(depth))
+            }
             Condition::BitTest => self.bit_test(depth),
             Condition::Repeated if !self.frame.recent_conditions.is_empty() => {
                 let known = self.draw.pick_recent(&self.frame.recent_conditions).cloned().unwrap_or(Expr::int(0));

@@ -42,7 +42,9 @@ impl Builder<'_> {
         while self.statements_left > if self.policy.is_regular { 1 } else { 0 } {
             self.any_statement(&mut body);
         }
-        let function = self.finish_function(self.name.into(), body);
+        let mut function = self.finish_function(self.name.into(), body);
+        // GCC optimises such a function for size, as it does `main`, where most reported bugs show.
+        function.declaration.attributes.extend(self.draw.chance(4).then(|| Attribute::new("cold")));
         self.functions.push(function.into());
     }
 

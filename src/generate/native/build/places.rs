@@ -2,7 +2,7 @@
 
 use super::variables::{Variable, VariableId};
 use super::{Builder, Counter, Shape};
-use crate::c::syntax::{BinaryOp, Expr, ExprKind, IntKind, RecordKind, UnaryOp};
+use crate::c::syntax::{BinaryOp, Expr, ExprKind, IntKind, Name, RecordKind, UnaryOp};
 use crate::generate::native::draw::Weights;
 use crate::generate::native::literals::plus;
 use crate::generate::native::policy::Object;
@@ -38,6 +38,13 @@ fn leads_to(shape: &Shape, access: Access, wanted: Wanted) -> bool {
             Shape::Record(record) => record.members.iter().any(|(_, member)| leads_to(member, access, wanted)),
             _ => false,
         }
+}
+
+pub fn member_of(record: Expr, name: &Name) -> Expr {
+    match record.kind {
+        ExprKind::Unary(UnaryOp::Deref, pointer) => pointer.arrow(name.clone()),
+        _ => record.member(name.clone()),
+    }
 }
 
 impl Builder<'_> {
@@ -125,6 +132,13 @@ impl Builder<'_> {
             let object = match self.draw.weighted(&self.policy.objects) {
                 _ if is_deep || self.frame.is_pure => Object::Scalar,
                 object @ (Object::Matrix | Object::Records) if span <= self.policy.array_length.min(24) => object,
+                _ if wants_element
+                    && self.frame.counters.len() > 1
+                    && span <= self.policy.array_length.min(12)
+                    && self.draw.chance(40) =>
+                {
+                    Object::Matrix
+                }
                 _ if wants_element => Object::Array,
                 object => object,
             };
@@ -156,6 +170,15 @@ impl Builder<'_> {
             let Place { expr, shape } = place;
             let (expr, shape) = match &shape {
                 Shape::Pointer(pointee, 1) => (expr.unary(UnaryOp::Deref), (**pointee).clone()),
+                // A row mostly follows the outer loop, and its elements the inner.
+                Shape::Array(row, length)
+                    if row.has_elements(2) && self.frame.counters.len() > 1 && self.draw.chance(65) =>
+                {
+                    let inner = self.frame.counters.pop();
+                    let index = self.index(*length);
+                    self.frame.counters.extend(inner);
+                    (expr.at_index(index), (**row).clone())
+                }
                 Shape::Array(element, length) | Shape::Pointer(element, length) => {
                     (expr.at_index(self.index(*length)), (**element).clone())
                 }
@@ -164,11 +187,7 @@ impl Builder<'_> {
                     let members: Vec<_> =
                         record.members.iter().filter(|member| leads_to(&member.1, access, wanted)).collect();
                     let Some((name, member)) = self.draw.pick(&members) else { return Place { expr, shape } };
-                    let expr = match expr.kind {
-                        ExprKind::Unary(UnaryOp::Deref, pointer) => pointer.arrow(name.clone()),
-                        _ => expr.member(name.clone()),
-                    };
-                    (expr, member.clone())
+                    (member_of(expr, name), member.clone())
                 }
                 _ => return Place { expr, shape },
             };
@@ -188,7 +207,7 @@ impl Builder<'_> {
 
     /// Likely to be from 0 to below `length`.
     pub(super) fn index(&mut self, length: u32) -> Expr {
-        if self.draw.chance(if self.policy.is_regular { 97 } else { 88 })
+        if self.draw.chance(if self.policy.is_regular { 95 } else { 88 })
             && let Some(index) = self.affine_index(length.into())
         {
             return index;
@@ -197,9 +216,8 @@ impl Builder<'_> {
         let near = if self.draw.chance(60) { length.min(3) } else { length };
         let constant = self.draw.below(near).into();
         match self.draw.below(10) {
-            _ if self.nesting >= 2 || (length == 1 || self.policy.is_regular) && self.draw.chance(85) => {
-                Expr::int(constant as i64)
-            }
+            _ if self.nesting >= 2 || length == 1 && self.draw.chance(85) => Expr::int(constant as i64),
+            2.. if self.policy.is_regular => Expr::int(constant as i64),
             0 | 1 => {
                 let value = self.nested(|builder| builder.value(1));
                 self.confined(value, length)

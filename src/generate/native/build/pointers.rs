@@ -1,4 +1,4 @@
-//! Addresses, and the statements that move pointers, copy structures and give objects a short life.
+//! Addresses, and the statements that move pointers and give objects a short life.
 
 use std::rc::Rc;
 
@@ -9,7 +9,7 @@ use super::places::{Access, Place};
 use super::variables::VariableId;
 use super::{Builder, Shape};
 use crate::c::syntax::BinaryOp::*;
-use crate::c::syntax::{Declaration, Expr, ExprKind, Initializer, IntKind, Stmt, StmtKind, UnaryOp};
+use crate::c::syntax::{Declaration, Expr, ExprKind, IntKind, Stmt, StmtKind, UnaryOp};
 use crate::generate::native::driver::counted_loop;
 use crate::generate::native::features::Features;
 use crate::generate::native::literals::plus;
@@ -146,27 +146,6 @@ impl Builder<'_> {
                 Some(pointer.binary(builder.draw.one_of([Eq, Ne]), other).cast(IntKind::Int))
             }
         })
-    }
-
-    pub(super) fn record_copy(&mut self) -> Stmt {
-        let is_record = |shape: &Shape| matches!(shape, Shape::Record(_));
-        let Place { expr: mut source, shape } = self.known_place(Access::Read, &is_record).unwrap_or_else(|| {
-            let shape = Shape::Record(self.record());
-            Place { expr: self.place_of(&shape, Access::Read), shape }
-        });
-        if self.draw.chance(20)
-            && let Initializer::List(elements) = self.initializer(&shape)
-        {
-            source = ExprKind::CompoundLiteral(shape.to_type().into(), elements).into();
-        } else if self.draw.chance(15) {
-            source = self.branch_condition().select(source, self.place_of(&shape, Access::Read));
-        }
-        let mut target = self.place_of(&shape, Access::Write);
-        if target == source {
-            let id = self.new_variable(shape, Access::Write);
-            target = self.place_in(id, Access::Write, &is_record).expr;
-        }
-        target.assign(source).into()
     }
 
     /// A pointer walks over an array, in either direction.

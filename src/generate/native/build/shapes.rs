@@ -122,6 +122,7 @@ impl Builder<'_> {
             Object::Array => int.array(self.array_length()),
             Object::Matrix => {
                 let (long, short) = (self.policy.array_length.min(24), self.draw.between(1, 4) as u32);
+                let short = if long <= 12 && self.draw.chance(50) { long } else { short };
                 if self.draw.chance(60) { int.array(long).array(short) } else { int.array(short).array(long) }
             }
             Object::Record => Shape::Record(self.record()),
