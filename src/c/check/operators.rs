@@ -124,14 +124,24 @@ impl<'t> Checker<'t> {
             left = self.splat(left, right.ty)?;
         }
         let (is_disputed, bit_width) = self.wide_bit_fields(op, &left, &right);
+        let is_stepped = self.is_stepped_bit_field(&left) || !op.is_shift() && self.is_stepped_bit_field(&right);
         let plan = self.plan(op, self.promoted_type(&left), right)?;
         let mut left = self.convert(left, plan.left)?;
         self.mark_fusable(plan.operation, &mut left);
         let node = match is_disputed {
             true => self.unsupported_node("arithmetic on a bit-field that is wider than `int`"),
+            false if is_stepped => {
+                self.unsupported_node("arithmetic on the result of a bit-field's postfix `++` or `--`")
+            }
             false => self.operate(plan.operation, left, plan.right),
         };
         Ok(Operand { node, ty: plan.result, bit_width })
+    }
+
+    /// GCC promotes the result of `s.field++` as it does the field, and Clang as it does the field's declared type.
+    fn is_stepped_bit_field(&self, operand: &Operand) -> bool {
+        matches!(&operand.node.op, Op::Assign(assign) if assign.update.is_some_and(|update| update.yields_old))
+            && self.promoted_type(operand) != self.types.promoted(operand.ty)
     }
 
     /// Whether GCC and Clang may disagree on the result because of a wide bit-field, and the result's width in GCC.

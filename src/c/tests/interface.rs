@@ -111,3 +111,10 @@ fn a_session_keeps_the_state_of_calls_that_return_and_fills_open_constants() {
     assert!(before < session.coverage("open"));
     assert_eq!(session.call("open", &[1 << 40], 100).unwrap().0, 7);
 }
+
+#[test]
+fn the_type_of_a_stepped_bit_field_is_in_doubt_only_where_compilers_differ() {
+    let with_fields = |body: &str| outcome(&format!("struct {{ unsigned u : 3; int i : 3; }} s; @ {body}"));
+    assert_unsupported(with_fields("return s.u-- <= -4;"), "postfix");
+    assert_eq!(with_fields("s.u--; return (--s.u <= -4) + (s.i-- <= -4);"), returns(0));
+}

@@ -198,12 +198,13 @@ impl Builder<'_> {
 
     pub(super) fn increment(&mut self) -> Expr {
         use UnaryOp::*;
-        self.int_place(Access::Update).expr.unary(self.draw.one_of([
-            PreIncrement,
-            PreDecrement,
-            PostIncrement,
-            PostDecrement,
-        ]))
+        let place = self.int_place(Access::Update);
+        let ops = match place.shape {
+            // GCC and Clang give the result of the postfix forms different types.
+            Shape::BitField(..) => [PreIncrement, PreDecrement, PreIncrement, PreDecrement],
+            _ => [PreIncrement, PreDecrement, PostIncrement, PostDecrement],
+        };
+        place.expr.unary(self.draw.one_of(ops))
     }
 
     /// Rotates the values of two or three places through a temporary.
