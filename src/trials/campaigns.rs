@@ -30,7 +30,7 @@ pub fn run_unfinished(folder: &Folder, plan: &Plan, jobs: usize, tell: &(dyn Fn(
     runners.map(&open, |runner, trial| {
         let name = format!("{}, repeat {}", trial.setting.name, trial.repeat);
         run(runner, folder, *trial, plan.cpu_time).with_context(|| format!("cannot run {name}"))?;
-        let bugs = Store::open(&folder.campaign(*trial))?.bugs()?.len();
+        let bugs = Store::open(&folder.campaign(*trial))?.bugs()?.iter().filter(|bug| plan.counts(bug)).count();
         tell(&format!("{}/{all} {name}: {}", finished.fetch_add(1, Ordering::SeqCst) + 1, counted(bugs, "bug")));
         Ok(())
     })?;

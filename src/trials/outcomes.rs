@@ -80,8 +80,7 @@ impl Outcomes {
                     path.display()
                 );
                 let (causes, mut found) = (store.causes::<Cause>()?, Vec::new());
-                // The last program may end after the time is up.
-                for bug in status.bugs.into_iter().filter(|bug| bug.first_spent <= plan.cpu_time) {
+                for bug in status.bugs.into_iter().filter(|bug| plan.counts(bug)) {
                     let time = bug.first_spent.as_secs_f64();
                     found.push((outcomes.place_of(bug, &causes), time));
                 }

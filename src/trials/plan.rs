@@ -11,6 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::compilers::shell_words;
 use crate::files::{read_text, replace};
+use crate::store::Bug;
 use crate::{pattern, random};
 
 const PLAN: &str = "trials.json";
@@ -73,6 +74,11 @@ impl Plan {
                 Trial { setting, repeat, seed: random::rng(self.rng_seed, stream).random() }
             })
         })
+    }
+
+    /// A campaign's last program may end after the time is up.
+    pub fn counts(&self, bug: &Bug) -> bool {
+        bug.first_spent <= self.cpu_time
     }
 
     fn validate(&self) -> Result<()> {
