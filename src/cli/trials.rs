@@ -79,8 +79,7 @@ struct Shared {
 
 impl Shared {
     fn flags(&self) -> Vec<String> {
-        let lists =
-            [("config", self.config.as_slice()), ("set", &self.set), ("cc", &self.cc), ("mutate", &self.mutate)];
+        let lists = [("config", self.config.as_slice()), ("set", &self.set), ("cc", &self.cc)];
         let valued = lists
             .into_iter()
             .flat_map(|(flag, values)| values.iter().flat_map(move |value| [format!("--{flag}"), value.clone()]));
@@ -124,6 +123,14 @@ fn settings(arguments: &Arguments) -> Result<Option<Vec<Setting>>> {
         };
         settings = settings.iter().flat_map(|one| list.iter().map(move |other| joined(one, other))).collect();
     }
+    let folders = &arguments.shared.mutate;
+    ensure!(
+        folders.is_empty() || settings.iter().any(may_mutate),
+        "--mutate needs its generator: add `mutate` to --generator"
+    );
+    for setting in settings.iter_mut().filter(|setting| may_mutate(setting)) {
+        setting.flags.extend(folders.iter().flat_map(|folder| ["--mutate".into(), folder.clone()]));
+    }
     if let [only] = &mut settings[..]
         && only.name.is_empty()
     {
@@ -136,6 +143,12 @@ fn settings(arguments: &Arguments) -> Result<Option<Vec<Setting>>> {
         check_flags(&setting.flags).with_context(|| format!("cannot use the setting `{}`", setting.name))?;
     }
     Ok(Some(settings))
+}
+
+/// Whether it names no generators, or `mutate` among them. `run` refuses `--mutate` otherwise.
+fn may_mutate(setting: &Setting) -> bool {
+    let mut words = setting.flags.iter().flat_map(|word| word.splitn(2, '=')).skip_while(|word| *word != "--generator");
+    words.nth(1).is_none_or(|names| names.split(',').any(|name| name.trim().eq_ignore_ascii_case("mutate")))
 }
 
 /// A mistake should show now, and not when its setting's turn comes.

@@ -57,8 +57,7 @@ fn it_ranks_the_settings_and_goes_on_with_more_repeats() {
 fn open_ended_campaigns_get_equal_time_and_survive_a_kill() {
     let sandbox = Sandbox::new();
     sandbox.write("tests/hello.c", "int twice(int x) { return x * 2; }");
-    let command =
-        "trials out --generator mutate --by random,tb-ar --mutate tests --cc tcc --cpu-time 2s --repeats 1 --json";
+    let command = "trials out --generator mutate,native --set native.tests=2 --by random --mutate tests --cc gcc --cpu-time 2s --repeats 1 --json";
     let mut first = sandbox.command(command).stderr(std::process::Stdio::null()).spawn().unwrap();
     wait_until("a campaign runs", || sandbox.path("out/campaigns/mutate.random/1/campaign.db").exists());
     sandbox.firstbug(command).refuses(&["already running"]);
@@ -82,6 +81,7 @@ fn mistakes_are_named_and_can_be_mended() {
     let sandbox = with_corpora();
     for (flags, words) in [
         ("--by random", "--cpu-time"),
+        ("--cpu-time 1s --generator csmith --mutate lucky", "add `mutate`"),
         ("--cpu-time 1s --repeats 0", "--repeats"),
         ("--cpu-time 1s --setting random", "NAME=FLAGS"),
         ("--cpu-time 1s --setting '../up=--by random'", "cannot name a setting"),
