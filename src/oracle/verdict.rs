@@ -97,7 +97,9 @@ impl Signature {
         let is_bare_signal = crate::pattern!(
             "^(?:died of |crash(?: in pass .*| on [^ ]+)?$|ICE: Segmentation fault(?: during [^ ]+)?$)"
         );
-        matches!(self.kind, Verdict::WrongCode | Verdict::CompileHang) || is_bare_signal.is_match(&self.text)
+        matches!(self.kind, Verdict::WrongCode | Verdict::CompileHang)
+            || self.stage.is_some()
+            || is_bare_signal.is_match(&self.text)
     }
 
     /// Whether different bugs may well share it.

@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use crate::sandbox::{Sandbox, fault};
+use crate::sandbox::{Sandbox, fault, triggering};
 use crate::triage::{campaign, file};
 
 const LDIST: &str = "gcc-loop-distribution-reorders-clear";
@@ -61,6 +61,21 @@ fn one_miscompile_found_at_two_levels_is_one_bug() {
     sandbox.write("in/a.c", format!("int every;\n{program}")).write("in/b.c", program);
     campaign(&sandbox, "--cc './cc -O1' --cc './cc -Os'");
     assert_eq!(titles_and_counts(&sandbox)[0][1], 2, "{}", titles_and_counts(&sandbox));
+}
+
+#[test]
+fn a_silent_crash_is_named_after_its_program_and_still_replays() {
+    let sandbox = Sandbox::new();
+    sandbox.faulty_compiler("echo 'internal compiler error: Segmentation fault' >&2; exit 1");
+    let with_goto = triggering().replace("return 0;", "goto end; end: return 0;");
+    let with_arithmetic = triggering().replace("return 0;", "int a = 0; return a * a;");
+    campaign(sandbox.write("in/a.c", with_goto).write("in/b.c", with_arithmetic), "--cc ./faulty");
+    let title = |constructs: &str| format!("gcc: ICE: Segmentation fault without optimisation on x86 ({constructs})");
+    let bugs = titles_and_counts(&sandbox);
+    for (place, constructs) in ["goto", "multiply"].into_iter().enumerate() {
+        assert!(bugs[place][0].as_str().unwrap().starts_with(title(constructs).trim_end_matches(')')), "{bugs}");
+    }
+    assert_eq!(sandbox.firstbug("triage out --replay ./faulty --json").json()["bugs"][0]["replay"], "still-fails");
 }
 
 /// A pack of tests that each print their name and 1, after doing `body`.
