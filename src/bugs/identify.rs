@@ -167,9 +167,10 @@ impl Identifier<'_> {
         let nestings = Shape::of_failure(runners.first(), found)?.nestings;
         for (signature, exemplar) in self.causes.fitting(found, &nestings).into_iter().take(MOST_EXEMPLARS_TRIED) {
             let (failure, guess) = (self.with_flags(found, &exemplar.flags), exemplar.breaking_pass.as_deref());
-            // With a pass, the bisection shows that it fails under these flags.
-            let fails_alike =
-                guess.is_some() || self.plainest_flags(runners.first(), found)?.as_ref() == Some(&exemplar.flags);
+            let fails_alike = match guess {
+                Some(_) => failure.ask(runners.first(), failure.failing())?.0 == Answer::Fails,
+                None => self.plainest_flags(runners.first(), found)?.as_ref() == Some(&exemplar.flags),
+            };
             if fails_alike
                 && breaking_pass(runners.first(), &failure, guess)?.as_deref() == guess
                 && !versions::conflict(&self.analyst.survey(runners, &failure)?, &exemplar.versions)

@@ -195,7 +195,7 @@ fn the_pass_before_a_verifier_is_blamed() {
     // The real Clang, which from GVN on has code that its verifier objects to.
     let log = project("tests/logs/written-clang-broken-phi.log");
     let fault = format!(
-        r#"case "$*" in *opt-bisect-limit*) clang "$@" 2>passes; cat passes >&2 ;; *) echo 'running pass GVN' >passes ;; esac
+        r#"case "$*" in *opt-bisect-limit*) clang "$@" 2>passes; cat passes >&2 ;; *) clang "$@" -mllvm -opt-bisect-limit=-1 2>passes ;; esac
         grep -v NOT passes | grep -q 'running pass.*GVN' || exit 0
         tail -n +5 '{log}' >&2; exit 70"#
     );

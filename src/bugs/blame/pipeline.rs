@@ -97,9 +97,12 @@ impl Pipeline {
         Ok(lengths.get(first).copied())
     }
 
-    /// The pass that turns a start that works into one that fails. A `guess` is the only one tried, in fewer compiles.
+    /// The pass that first spoils a start that works. A `guess` is the only one tried, in fewer compiles.
     pub fn breaking_pass(&self, runner: &mut Runner, failure: &Failure, guess: Option<&str>) -> Result<Option<&str>> {
-        let mut ask = |flags: &[String]| failure.ask_with(runner, flags);
+        // Some passes leave work for a later one, and the compiler crashes if it stops between them.
+        let mut ask = |flags: &[String]| {
+            Ok(if failure.ask_with(runner, flags)? == Answer::Works { Answer::Works } else { Answer::Fails })
+        };
         if guess.is_none() && ask(&self.only_first(0))? == Answer::Fails {
             return Ok(None);
         }
