@@ -128,7 +128,13 @@ fn outline(nodes: &Nodes<'_>, id: NodeId, depth: usize, defined: &BTreeSet<&str>
 impl Shape {
     /// Empty if the program does not parse.
     pub fn of_failure(runner: &mut Runner, failure: &Failure) -> Result<Self> {
-        Ok(failure.subject().parse(runner, failure.failing())?.map(|parsed| Self::of(parsed.units)).unwrap_or_default())
+        // The failing compiler may fail even to preprocess it.
+        for compiler in [failure.failing(), &failure.toolchain.reference_for(failure.failing_id())] {
+            if let Ok(parsed) = failure.subject().parse(runner, compiler)? {
+                return Ok(Self::of(parsed.units));
+            }
+        }
+        Ok(Self::default())
     }
 
     fn of(mut units: Vec<Unit>) -> Self {
@@ -148,6 +154,9 @@ impl Shape {
             let upwards = (2..=names.len()).map(|length| names[..length].join("\n"));
             let downwards = [1, 2].map(|depth| outline(&nodes, id, depth, &defined));
             shape.nestings.extend(upwards.chain(downwards).map(|text| xxh3_64(text.as_bytes()) as u32));
+        }
+        if shape.constructs.is_empty() {
+            shape.constructs.insert("no operation".into());
         }
         shape
     }

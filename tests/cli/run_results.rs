@@ -24,7 +24,7 @@ fn a_compiler_that_eats_memory_each_time_is_a_bug_that_its_script_shows() {
     let sandbox = Sandbox::new();
     sandbox.faulty_compiler("exec tail /dev/zero").write("in/a.c", triggering());
     sandbox.firstbug("run out --corpus in --cc ./faulty --set limits.memory-mb=200 --no-triage").exits(1);
-    assert_eq!(sandbox.status("out")["bugs"][0]["title"], "gcc: compile uses up the memory on x86");
+    assert!(sandbox.status("out")["bugs"][0]["title"].as_str().unwrap().starts_with("gcc: compile uses up the memory"));
     sandbox.shell("out/bugs/*/reproduce.sh").exits(0);
 }
 
