@@ -55,7 +55,8 @@ impl<'t> Checker<'t> {
         self.require(self.body.is_function(), "a call outside a function")?;
         self.violation("a function is called without a declaration");
         let implicit = FunctionType { result: TypeId::INT, parameters: Vec::new(), variadic: false, prototype: false };
-        let ty = self.types.function(implicit);
+        // Compilers know the library's functions, and convert their arguments.
+        let ty = self.library_function(name).map_or_else(|| self.types.function(implicit), |(_, ty)| ty);
         self.declare_linked(name, ty, Storage::Extern, &Attributes::default()).map(drop)
     }
 

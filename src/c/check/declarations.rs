@@ -183,12 +183,9 @@ impl<'t> Checker<'t> {
         let keeps_linkage =
             if is_external { storage != Storage::Static } else { storage != Storage::Default || is_function };
         self.require(keeps_linkage, "a name is declared both with and without `static`")?;
-        if is_external
-            && self.types.signature(ty).is_some_and(|signature| !signature.prototype)
-            && let Some((_, true_type)) = self.library_function(name)
-        {
-            // Compilers know these functions, and convert the arguments whatever the declaration says.
-            ty = true_type;
+        let promises = !attributes.forbidden.is_empty() || (attributes.noreturn && !matches!(name, "abort" | "exit"));
+        if is_external && promises && !self.in_header && self.library_function(name).is_some() {
+            return self.unsupported(format!("an attribute that makes a promise about the library's `{name}`"));
         }
         let symbol = match in_unit.or(external.filter(|_| is_external)) {
             Some(symbol) => symbol,

@@ -141,6 +141,8 @@ fn what_is_in_doubt_is_unsupported() {
         ("struct { unsigned long x : 40; } s; @ return s.x - 1 > 0;", "bit-field"),
         ("int rand(void); @ return rand();", "`rand`"),
         ("int x = 0; return __builtin_constant_p(x);", "constant_p"),
+        ("int abs(); @ return abs(1.0L);", "another type"),
+        ("__attribute__((const)) int putchar(int); @ putchar(1);", "promise"),
         ("asm(\"nop\");", "assembly"),
         ("__attribute__((constructor)) void f(void) {} @", "constructor"),
     ] {

@@ -8,8 +8,8 @@ use rand::seq::IndexedRandom;
 use super::flags::{PROCESSORS, RARELY_USED, excludes_others, is_neutral};
 use super::mutations;
 use super::parents::Parent;
-use crate::c::edits::{Nodes, names};
-use crate::c::syntax::{Attribute, Declaration, Expr, ExprKind, IntKind, Item, Type, Unit};
+use crate::c::edits::Nodes;
+use crate::c::syntax::{Declaration, Expr, ExprKind, IntKind, Type, Unit};
 use crate::c::{Dialect, Exit, Limits, Outcome, Program, Target};
 use crate::case::Mutant;
 use crate::random::Rng;
@@ -47,25 +47,7 @@ fn check(units: &[Unit]) -> Result<Program<'_>, crate::c::CheckError> {
 fn is_whole_program(program: &Program<'_>, unit: &Unit) -> bool {
     let has_main =
         unit.items.iter().any(|item| item.declaration().is_some_and(|it| it.name.as_deref() == Some("main")));
-    has_main && program.violations().len() == 0 && program.missing_definition().is_none() && !misdeclares_library(unit)
-}
-
-/// The interpreter goes by what the library's functions are, and a compiler by how the program declares them.
-fn misdeclares_library(unit: &Unit) -> bool {
-    let nodes = Nodes::of(std::slice::from_ref(unit));
-    let undefined = names::undefined(&nodes);
-    let gets_arguments = |name: &str| {
-        nodes.all::<Expr>().any(|expr| {
-            matches!(&expr.kind, ExprKind::Call(callee, arguments) if !arguments.is_empty() && **callee == Expr::name(name))
-        })
-    };
-    nodes.all::<Declaration>().any(|declaration| {
-        let Some((name, signature)) = declaration.name.as_deref().zip(declaration.signature()) else { return false };
-        let is_true = |attribute: &Attribute| &*attribute.name == "noreturn" && matches!(name, "abort" | "exit");
-        let promises = nodes.around::<Item>(declaration).is_some_and(mutations::is_own)
-            && !declaration.attributes.iter().all(is_true);
-        undefined.contains_key(name) && (promises || (!signature.prototype && gets_arguments(name)))
-    })
+    has_main && program.violations().len() == 0 && program.missing_definition().is_none()
 }
 
 /// It goes no higher than `wanted`, as running costs time.
