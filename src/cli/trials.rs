@@ -46,7 +46,7 @@ struct Compared {
     /// A name and flags of `run`, such as 'plain=--set payoff.swarm=false'; repeats
     #[arg(long, value_name = "NAME=FLAGS")]
     setting: Vec<String>,
-    /// Generators to compare, such as native,csmith; native+csmith has the two share one campaign
+    /// The generators of one setting, as for `run`; repeat it to compare, as in --generator native --generator csmith
     #[arg(long, value_name = "NAMES")]
     generator: Vec<String>,
     /// Orders to compare, such as payoff,random
@@ -103,11 +103,11 @@ impl Compared {
         );
         let of_flag = |flag: &str, name: &str| {
             let name = name.trim().to_lowercase();
-            Setting { flags: vec![flag.into(), name.replace('+', ",")], name }
+            Setting { name: name.replace(' ', "").replace(',', "+"), flags: vec![flag.into(), name] }
         };
         Ok([
             self.setting.iter().map(named).collect::<Result<_>>()?,
-            self.generator.iter().flat_map(|names| names.split(',')).map(|name| of_flag("--generator", name)).collect(),
+            self.generator.iter().map(|names| of_flag("--generator", names)).collect(),
             self.by.iter().map(|name| of_flag("--by", name)).collect(),
         ])
     }

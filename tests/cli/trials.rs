@@ -57,7 +57,7 @@ fn it_ranks_the_settings_and_goes_on_with_more_repeats() {
 fn open_ended_campaigns_get_equal_time_and_survive_a_kill() {
     let sandbox = Sandbox::new();
     sandbox.write("tests/hello.c", "int twice(int x) { return x * 2; }");
-    let command = "trials out --generator mutate,native --set native.tests=2 --by random --mutate tests --cc gcc --cpu-time 2s --repeats 1 --json";
+    let command = "trials out --generator mutate --generator native --set native.tests=2 --by random --mutate tests --cc gcc --cpu-time 2s --repeats 1 --json";
     let mut first = sandbox.command(command).stderr(std::process::Stdio::null()).spawn().unwrap();
     wait_until("a campaign runs", || sandbox.path("out/campaigns/mutate.random/1/campaign.db").exists());
     sandbox.firstbug(command).refuses(&["already running"]);
