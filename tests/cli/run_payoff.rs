@@ -136,7 +136,7 @@ fn random_flags_reach_the_bugs_script_and_a_mix_that_is_refused_is_no_bug() {
     sandbox.faulty_compiler("case \"$*\" in *' -f'*) kill -SEGV $$ ;; esac");
     sandbox.firstbug(&format!("run out --cc './faulty -O1' {flags} {}", sandbox.triggering_csmith())).exits(1);
     assert_eq!(sandbox.status("out")["bugs"][0]["failing"], json!(["./faulty -O1"]));
-    sandbox.shell("out/bugs/*/reproduce.sh").exits(0);
+    sandbox.shell("for script in out/bugs/*/reproduce.sh; do $script || exit 1; done").exits(0);
     sandbox.firstbug("triage out --no-reduce").exits(0);
     assert!(sandbox.shell("grep '^. faulty' out/bugs/*/report.md").stdout.contains(" -f"));
 }
