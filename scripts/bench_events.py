@@ -22,7 +22,7 @@ def first_sightings(order: str, seed: int, seconds: int) -> dict[str, float]:
     flags = ["--by", order, "--rng-seed", str(seed), "--coverage", "--set", "coverage.every-configuration=true"]
     while spent < seconds:
         count += max(5, min(2 * count, int(count * (seconds / spent - 1)))) if count else 20
-        firstbug(FOLDER, "run", name, *flags, "--no-triage", "--count", str(count))
+        firstbug(FOLDER, "run", name, *flags, "--generator=csmith", "--no-triage", "--count", str(count))
         status = firstbug_json(FOLDER, "status", name)
         count, spent = status["programs"], status["cpu_seconds"] - status["cpu_seconds_by_step"]["coverage"]
     with closing(sqlite3.connect(FOLDER / name / "campaign.db")) as store:

@@ -16,7 +16,7 @@ LEVELS = ["-O0", "-O1", "-O2", "-O3", "-Os"]
 # tcc has a bug that many programs show.
 COMPILERS = ["tcc", *(f"{compiler} {level}" for compiler in ("gcc", "clang") for level in LEVELS)]
 RUN = [*(word for compiler in COMPILERS for word in ("--cc", compiler)), "--no-triage", "--rng-seed", "1"]
-RUN += ["--set", "payoff.ration=false"]
+RUN += ["--generator", "csmith", "--set", "payoff.ration=false"]
 
 REPEAT = """
 CREATE TEMP TABLE rounds AS

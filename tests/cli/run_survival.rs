@@ -46,7 +46,9 @@ fn kills_in_the_middle_of_a_default_campaign_lose_and_double_nothing() {
     // Enough to take up all that the kills left under way.
     let store = Store::open(&sandbox.path("killed")).unwrap();
     let count = store.placed().unwrap().max(programs + 1);
-    sandbox.firstbug(&format!("{run} --count {count}")).exits(0);
+    // A default campaign may well find a real bug.
+    let ran = sandbox.firstbug(&format!("{run} --count {count}"));
+    assert!(matches!(ran.status, Some(0 | 1)), "{ran:?}");
     let records = store.records().unwrap();
     assert!(records.iter().map(|record| record.position).eq(1..=count));
     assert_eq!(records.iter().map(|record| record.origin.seed).collect::<HashSet<_>>().len() as u64, count);
