@@ -12,7 +12,7 @@ use super::shape::Shape;
 use super::versions;
 use crate::case::Behaviour;
 use crate::config::DEFAULT_LEVELS;
-use crate::execute::{Examination, Goal, IsConfirmed, Look, Subject, examine};
+use crate::execute::{Examination, Goal, IsConfirmed, Look, Subject, examine_further};
 use crate::oracle::{Finding, Signature, Verdict};
 use crate::process::{Runner, RunnerPool};
 
@@ -48,7 +48,7 @@ impl Identifier<'_> {
         for look in &mut examination.looks {
             if look.is_provisional() && !self.recognise_all(runners, look)? {
                 let subject = Subject { case: &look.case, ..subject };
-                *look = examine(runners, subject, self.is_confirmed)?.looks.swap_remove(0);
+                *look = examine_further(runners, subject, &look.evidence, self.is_confirmed)?;
             }
             for place in 0..look.judgement.findings.len() {
                 if !look.judgement.findings[place].signature.is_symptom() {

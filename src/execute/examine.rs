@@ -133,6 +133,23 @@ pub fn examine(runners: &mut RunnerPool, subject: Subject<'_>, is_confirmed: IsC
     Ok(Examination::new(vec![look], stopwatch.spent(runners)))
 }
 
+/// Gives the case the configurations that an earlier look left out, and judges it afresh. What that look saw stands, as
+/// a failure may not show a second time.
+pub fn examine_further(
+    runners: &mut RunnerPool,
+    subject: Subject<'_>,
+    earlier: &Evidence,
+    is_confirmed: IsConfirmed<'_>,
+) -> Result<Look> {
+    let choice = ConfigurationChoice { left_out: earlier.first.keys().copied().collect(), ..Default::default() };
+    let mut evidence = first_pass(runners, subject, &choice)?;
+    evidence.first.extend(earlier.first.clone());
+    evidence.repeats.extend(earlier.repeats.clone());
+    evidence.expected.extend(&earlier.expected);
+    evidence.interpreted.extend(earlier.interpreted.clone());
+    conclude(runners, subject, evidence, is_confirmed)
+}
+
 /// Confirms whatever a first pass found, and has it judged.
 pub(super) fn conclude(
     runners: &mut RunnerPool,

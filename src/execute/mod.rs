@@ -20,7 +20,7 @@ mod verify;
 
 pub use choice::ConfigurationChoice;
 pub use dispute::settle;
-pub use examine::{Examination, Look, examine};
+pub use examine::{Examination, Look, examine, examine_further};
 pub use fast_path::FastPath;
 pub use interpret::Parsed;
 pub use pack::examine_in_parts;

@@ -78,6 +78,16 @@ fn a_silent_crash_is_named_after_its_program_and_still_replays() {
     assert_eq!(sandbox.firstbug("triage out --replay ./faulty --json").json()["bugs"][0]["replay"], "still-fails");
 }
 
+#[test]
+fn a_miscompile_that_shows_only_sometimes_is_not_lost_by_a_second_look() {
+    let sandbox = Sandbox::new();
+    let every_third =
+        r#"echo >>"$here/tries"; [ $(($(wc -l <"$here/tries") % 3)) = 1 ] && sed -i 's/= 1/= 2/' program.c"#;
+    sandbox.faulty_compiler(&format!("case \"$*\" in *-c*) {every_third} ;; esac"));
+    campaign(sandbox.write("in/a.c", triggering()), "--cc './faulty -O1'");
+    assert_eq!(sandbox.status("out")["bugs"][0]["rate"], 0.375);
+}
+
 /// A pack of tests that each print their name and 1, after doing `body`.
 fn pack(bodies: &[&str]) -> String {
     let (mut tests, mut calls) = (String::new(), String::new());
